@@ -40,6 +40,7 @@ class Courier:
         self._tickets: set[str] = set()
         self._acks: dict[str, asyncio.Future[Json]] = {}
         self._turns = itertools.count()
+        self._envelopes = itertools.count()
         self._places = asyncio.Semaphore(MAX_UNACKED_ENVELOPES)
         self._unsettled: set[object] = set()
         self._settled = threading.Condition()
@@ -96,7 +97,8 @@ class Courier:
     async def _retry(self, payload: Json, first: int) -> None:
         reason = "http_timeout"
         for retry, delay in enumerate((0, *self.retry_delays[first:]), first):
-            await asyncio.sleep(delay)
+            if delay:
+                await asyncio.sleep(delay)
             try:
                 await self._attempt("events_api", payload["event"]["type"], payload, retry, reason)
                 return
@@ -142,15 +144,16 @@ class Courier:
         with contextlib.closing(writer):
             writer.write("\r\n".join([*lines, "", body]).encode())
             head, _, reply = (await reader.read()).decode().partition("\r\n\r\n")
-        if not head[9:].startswith("2"):
-            raise NotAcknowledged("http_error", head.partition("\r\n")[0] or "it hung up")
+        status_line = head.partition("\r\n")[0]
+        if not status_line.partition(" ")[2].startswith("2"):
+            raise NotAcknowledged("http_error", status_line or "it hung up")
         if reply and "application/json" in head.lower():
             return dict(json.loads(reply))
         return {"text": reply} if reply else {}
 
     async def _by_socket(self, kind: str, payload: Json, retry: int, reason: str) -> Json:
         envelope: Json = {
-            "envelope_id": secrets.token_hex(16),
+            "envelope_id": f"envelope-{next(self._envelopes)}",
             "type": kind,
             "payload": payload,
             "accepts_response_payload": kind != "events_api",

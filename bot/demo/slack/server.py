@@ -3,7 +3,9 @@
 import contextlib
 import json
 import socket
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+import threading
+from http.server import BaseHTTPRequestHandler
+from socketserver import ThreadingTCPServer
 from urllib.parse import parse_qsl, urlsplit
 
 from bot.demo.slack.api import ADDRESSES, Api, Reply
@@ -12,12 +14,31 @@ from tools.results import Json
 JSON_ARGUMENTS = ("blocks", "files", "metadata", "view")
 
 
-class ApiServer(ThreadingHTTPServer):
+class ApiServer(ThreadingTCPServer):
+    """Serves from the moment it is made. `HTTPServer` would first look up this host's name."""
+
+    daemon_threads = True
     request_queue_size = socket.SOMAXCONN
 
     def __init__(self, api: Api) -> None:
         super().__init__(("127.0.0.1", 0), Handler)
         self.api = api
+        self.port = self.server_address[1]
+        self._closing = False
+        self._thread = threading.Thread(target=self._serve, name="stand-in", daemon=True)
+        self._thread.start()
+
+    def close(self) -> None:
+        if not self._closing:
+            self._closing = True
+            socket.create_connection(("127.0.0.1", self.port)).close()  # Wakes the thread.
+            self._thread.join()
+            self.server_close()
+
+    def _serve(self) -> None:
+        # `serve_forever` polls, so every test would wait for it to notice the end.
+        while not self._closing:
+            self.handle_request()
 
 
 class Handler(BaseHTTPRequestHandler):

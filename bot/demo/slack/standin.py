@@ -1,6 +1,5 @@
 """The stand-in as a whole: a workspace, its Web API, and a test's ways to watch and break it."""
 
-import threading
 import time
 from collections.abc import Callable
 from typing import Self, TypeVar
@@ -22,10 +21,8 @@ class StandIn(Interactions):
         self._api = Api(self, rate_limits)
         self._server = ApiServer(self._api)
         self.calls = self._api.calls
-        self.base_url = f"http://127.0.0.1:{self._server.server_port}"
+        self.base_url = f"http://127.0.0.1:{self._server.port}"
         self.api_url = f"{self.base_url}/api/"
-        serve = self._server.serve_forever
-        threading.Thread(target=serve, args=(0.05,), name="stand-in", daemon=True).start()
 
     def __enter__(self) -> Self:
         return self
@@ -34,8 +31,7 @@ class StandIn(Interactions):
         self.close()
 
     def close(self) -> None:
-        self._server.shutdown()
-        self._server.server_close()
+        self._server.close()
         self._api.close()
         with self.lock:  # No call is halfway through sending an event.
             super().close()
