@@ -2,7 +2,7 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +13,7 @@ from tools.errors import SetupError
 from tools.redaction import QUOTES, name_parts
 from tools.relations import Relation
 from tools.team_file import TeamFile, WrittenDefinition
+from tools.wording import count, listing
 from tools.yaml_file import Entries, read_yaml
 
 MAX_BYTES = 300_000_000
@@ -43,8 +44,7 @@ def read_context(path: Path, catalog: Mapping[str, Relation]) -> tuple[Descripti
             week_starts=team.week_starts(),
             fiscal_year_starts=team.fiscal_year_starts(),
         )
-    problems = [f"{why}: {_some(names)}" for why, names in matcher.unmatched.items() if names]
-    return found, _imported(found) + problems
+    return found, _imported(found) + matcher.problems()
 
 
 def _read(path: Path) -> Any:
@@ -119,6 +119,13 @@ class _Matcher:
         views = sorted({relation.name for relation in relations})
         return Definition(term=written.term, meaning=written.meaning, views=views)
 
+    def problems(self) -> list[str]:
+        return [
+            f"{why}: {listing(sorted(set(names)), NAMES_SHOWN)}"
+            for why, names in self.unmatched.items()
+            if names
+        ]
+
     def _view(self, relation: Relation, table: Described) -> ViewDescription:
         exact = {column.name for column in relation.columns}
         folded = {name.casefold(): name for name in sorted(exact)}
@@ -153,7 +160,8 @@ def _imported(found: Descriptions) -> list[str]:
     lines = []
     if found.views:
         columns = sum(len(view.columns) for view in found.views.values())
-        lines.append(f"Described {_some(found.views)}, with {columns} column{'s' * (columns != 1)}")
+        views = listing(sorted(found.views), NAMES_SHOWN)
+        lines.append(f"Described {views}, with {count(columns, 'column', 'columns')}")
     for definition in found.definitions:
         audience = " and ".join(definition.views)
         audience = f"channels granted {audience}" if audience else "every channel"
@@ -163,9 +171,3 @@ def _imported(found: Descriptions) -> list[str]:
     if found.fiscal_year_starts:
         lines.append(f"The fiscal year starts on {found.fiscal_year_starts}")
     return lines or ["Nothing was imported"]
-
-
-def _some(names: Iterable[str]) -> str:
-    ordered = sorted(set(names))
-    more = len(ordered) - NAMES_SHOWN
-    return ", ".join(ordered[:NAMES_SHOWN]) + (f" and {more:,} more" if more > 0 else "")

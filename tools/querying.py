@@ -11,6 +11,7 @@ from tools.outline import one_line
 from tools.overview import Shelf
 from tools.results import Chart, Json, QueryLimits, Result
 from tools.tool import Tool, ToolOutput, failed
+from tools.wording import count
 
 
 class RunQuery(Tool):
@@ -30,11 +31,10 @@ class RunQuery(Tool):
             result = shelf.scope.query(self.sql, limits)
         except ToolError as error:
             return failed(error, shelf, "Query", self.sql)
-        count = len(result.rows)
         content: Json = {
             "columns": result.columns,
             "rows": result.rows,
-            "row_count": count,
+            "row_count": len(result.rows),
             "truncated": result.truncated,
         }
         if warnings := _warnings(result):
@@ -45,7 +45,7 @@ class RunQuery(Tool):
                 chart = _fitted(self.chart, result)
             except ToolError as error:
                 content["note"] = f"No chart will be drawn. {one_line(str(error), 400)}"
-        rows = f"{'the first ' * result.truncated}{count:,} row{'s' * (count != 1)}"
+        rows = ("the first " if result.truncated else "") + count(len(result.rows), "row", "rows")
         return ToolOutput(
             content=content,
             summary=f"Ran a query: {rows} in {max(result.seconds, 0.01):.2f} s",

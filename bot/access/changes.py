@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 
-from bot.access.wording import listing, moment
 from tools.errors import SetupError
+from tools.wording import listing, moment
 
 AUDIENCES = ("guests", "external")
 

@@ -9,11 +9,11 @@ import sqlalchemy as sa
 
 from bot.access.audit import Entry, record
 from bot.access.changes import Access, Change, Edit, differences
-from bot.access.wording import listing
 from bot.state.database import Row, State, upsert
 from bot.state.tables import holders
 from tools.errors import SetupError, ToolError
 from tools.sources import Source
+from tools.wording import listing
 
 MAX_NOTES = 2_000
 

@@ -9,11 +9,11 @@ import sqlalchemy as sa
 
 from bot.access.audit import tokens_since
 from bot.access.gate import Refusal
-from bot.access.wording import moment
 from bot.state.database import DAY, State
 from bot.state.questions import Question, require_mentions, store_question
 from bot.state.tables import questions, schedules, threads, work
 from bot.state.work import add_work
+from tools.wording import moment
 
 MAX_QUESTION_CHARACTERS = 12_000
 PRIORITY_EPOCH = 1_700_000_000  # Keeps priorities inside 32 bits.

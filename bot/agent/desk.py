@@ -9,7 +9,6 @@ from bot.access import audit
 from bot.access.gate import Refusal
 from bot.access.intake import Intake
 from bot.access.retention import finish_forgetting
-from bot.access.wording import listing, spelt_out
 from bot.agent import figures, history, prompt
 from bot.agent.briefing import Briefer, Briefing
 from bot.agent.inquiry import Inquiry, Means
@@ -22,6 +21,7 @@ from bot.state.questions import Question, save_outcome
 from tools.errors import ToolError
 from tools.plans import proposed_plan
 from tools.results import Result
+from tools.wording import listing, spelt_out
 
 NO_ANSWER = "The model gave no answer. Please ask again, perhaps in other words."
 OUT_OF_LIMITS = "I could not finish within my limits. Try a narrower question."

@@ -1,7 +1,7 @@
 """What code, not the model, says under an answer."""
 
-from bot.access.wording import count, listing
 from bot.agent.outcome import Outcome
+from tools.wording import count, listing
 
 
 def receipt(outcome: Outcome) -> str:

@@ -11,7 +11,6 @@ from pydantic import BaseModel
 
 from bot.access import audit
 from bot.access.schedules import Schedule
-from bot.access.wording import count
 from bot.agent import history
 from bot.agent.desk import in_words
 from bot.agent.inquiry import Means, tool_entry
@@ -24,6 +23,7 @@ from tools.errors import ToolError
 from tools.plans import as_number
 from tools.results import Result
 from tools.toolbox import run_tool
+from tools.wording import count
 
 MOST_CHANGES = 8
 

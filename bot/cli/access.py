@@ -8,11 +8,11 @@ import click
 from bot.access.changes import Change, opening_to, with_expiry
 from bot.access.file import apply_access, export_access
 from bot.access.names import split_names
-from bot.access.wording import listing, moment
 from bot.cli.output import as_json_option, print_json, print_table, say
 from bot.cli.wiring import Parts
 from bot.state.questions import TERMINAL
 from tools.errors import SetupError
+from tools.wording import listing, moment
 
 source_option = click.option("--source", default="", metavar="NAME", help="Which database.")
 

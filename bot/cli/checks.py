@@ -11,7 +11,6 @@ from slack_sdk.web import SlackResponse
 
 from bot.access.changes import Access
 from bot.access.grants import Grants
-from bot.access.wording import count, listing
 from bot.agent.inquiry import ALL_TOOLS
 from bot.agent.messages import ModelError
 from bot.cli.settings import LOCAL, source_setting
@@ -21,6 +20,7 @@ from bot.slack.manifest import load_manifest
 from bot.state.tables import holders
 from tools.errors import SetupError, ToolError
 from tools.toolbox import declarations
+from tools.wording import count, listing
 
 Status = Literal["ok", "warning", "failed", "skipped"]
 MODEL_SECONDS = 90

@@ -6,7 +6,6 @@ from functools import partial
 
 import click
 
-from bot.access.wording import count
 from bot.cli import checks
 from bot.cli.checks import Check, Finding
 from bot.cli.output import as_json_option, print_json, say
@@ -21,6 +20,7 @@ from bot.cli.settings import (
 )
 from bot.cli.wiring import Parts
 from tools.errors import SetupError
+from tools.wording import count
 
 
 @click.command()

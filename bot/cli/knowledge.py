@@ -4,7 +4,6 @@ from pathlib import Path
 
 import click
 
-from bot.access.wording import count
 from bot.agent.cases import read_cases, write_cases
 from bot.agent.verified import Verified
 from bot.cli.access import ListsByDefault, source_option
@@ -14,6 +13,7 @@ from bot.state.questions import TERMINAL
 from tools.context_files import read_context
 from tools.descriptions import Descriptions
 from tools.errors import SetupError, ToolError
+from tools.wording import count
 
 
 @click.group()

@@ -12,7 +12,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from bot.access.wording import spelt_out
+from tools.wording import spelt_out
 
 as_json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 

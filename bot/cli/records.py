@@ -10,7 +10,6 @@ from typing import Any
 import click
 
 from bot.access import audit as log
-from bot.access.wording import moment
 from bot.agent.outcome import Outcome
 from bot.agent.receipt import warnings
 from bot.cli.output import as_json_option, print_json, print_table, say
@@ -19,6 +18,7 @@ from bot.state.database import DAY
 from bot.state.questions import load_question
 from tools.errors import SetupError
 from tools.spreadsheet import to_csv
+from tools.wording import moment
 
 
 @click.command()

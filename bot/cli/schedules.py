@@ -3,11 +3,11 @@
 import click
 
 from bot.access.schedules import DONE, Action
-from bot.access.wording import moment
 from bot.cli.access import ListsByDefault
 from bot.cli.output import as_json_option, print_json, print_table, say
 from bot.cli.wiring import Parts
 from bot.state.questions import TERMINAL
+from tools.wording import moment
 
 
 @click.group(cls=ListsByDefault)

@@ -7,7 +7,6 @@ import click
 
 from bot.access.names import is_person
 from bot.access.retention import forget_person, forget_thread
-from bot.access.wording import count
 from bot.cli.output import say
 from bot.cli.wiring import Parts
 from bot.jobs.engine import delete_ended_workflows
@@ -15,6 +14,7 @@ from bot.jobs.replicas import OnlyProcess
 from bot.state.database import State
 from bot.state.moves import copy_state
 from tools.errors import SetupError
+from tools.wording import count
 
 # A link to a reply names its thread in the query; a link to a thread's start is the thread.
 THREAD = re.compile(r"([CDG][A-Z0-9]+)(?:.*thread_ts=|[:/ ]p?)(\d+?)\.?(\d{6})(?![\d.])")

@@ -4,13 +4,13 @@ from dataclasses import replace
 
 from bot.access.changes import Access, with_expiry
 from bot.access.grants import MAX_NOTES
-from bot.access.wording import listing
 from bot.slack import blocks
 from bot.slack.office import Interaction, Office, done
 from bot.slack.picker import picked, source_choice, view_picker
 from bot.slack.text import escape, mention
 from bot.state.work import owe
 from tools.results import Json
+from tools.wording import listing
 
 AUDIENCES = (("guests", "Guests"), ("external", "People from other organisations"))
 

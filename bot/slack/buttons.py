@@ -1,7 +1,6 @@
 """The buttons under a progress reply and an answer."""
 
 from bot.access.audit import about, record
-from bot.access.wording import listing
 from bot.agent import feedback
 from bot.slack import blocks
 from bot.slack.office import Interaction, Office, done
@@ -10,6 +9,7 @@ from bot.state.questions import load_question
 from bot.state.work import owe, stop_work
 from tools.errors import SetupError
 from tools.results import Json
+from tools.wording import listing
 
 SQL_CHARACTERS = 40_000  # Of a modal's 250 kB, where one character can take six.
 

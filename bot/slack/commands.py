@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from bot.access.changes import Access, Edit, opening_to, with_expiry
 from bot.access.gate import Refusal
 from bot.access.names import holder_id, is_person, split_names
-from bot.access.wording import listing
 from bot.slack import blocks
 from bot.slack.access_form import access_form
 from bot.slack.office import NOT_ADMIN, Office
@@ -14,6 +13,7 @@ from bot.slack.schedules import schedule_list
 from bot.slack.text import as_typed, escape, mention
 from tools.errors import SetupError
 from tools.results import Json
+from tools.wording import listing
 
 HELP = """\
 Mention me in a channel, or message me, to ask about your data. Follow up in the thread.

@@ -2,7 +2,6 @@
 
 from bot.access import audit
 from bot.access.changes import with_expiry
-from bot.access.wording import listing, moment
 from bot.agent import feedback
 from bot.slack import blocks
 from bot.slack.commands import HELP
@@ -12,6 +11,7 @@ from bot.slack.schedules import schedule_list
 from bot.slack.text import clip, escape, mention
 from bot.state.database import DAY
 from tools.results import Json
+from tools.wording import listing, moment
 
 MOST_CHANNELS, MOST_REQUESTS, MOST_COMPLAINTS, MOST_LINES = 20, 5, 5, 10
 

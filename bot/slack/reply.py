@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from itertools import islice
 from typing import Any
 
-from bot.access.wording import spelt_out
 from bot.agent import figures
 from bot.agent.outcome import Outcome
 from bot.agent.receipt import receipt, warnings
@@ -15,6 +14,7 @@ from bot.slack.text import clip, escape, fallback
 from bot.state.questions import Question
 from tools.plans import Plan
 from tools.results import Json, Result
+from tools.wording import spelt_out
 
 # Slack has been seen to refuse a message of 11,341 characters.
 MESSAGE_CHARACTERS = 10_000

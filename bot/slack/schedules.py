@@ -4,7 +4,6 @@ import calendar
 from collections.abc import Sequence
 
 from bot.access.schedules import DONE, Action, Schedule
-from bot.access.wording import moment
 from bot.slack import blocks
 from bot.slack.office import Interaction, Office, done
 from bot.slack.reply import plan_in_words
@@ -14,6 +13,7 @@ from bot.state.work import owe
 from tools.errors import SetupError
 from tools.plans import Condition, Plan, as_number
 from tools.results import Json
+from tools.wording import moment
 
 MOST_LISTED = 20
 # Each with the last three fields of its cron expression.
