@@ -15,3 +15,11 @@ class ToolError(Exception):
 
 class SetupError(Exception):
     """An operator's or admin's input is wrong. The message names the cause and the fix."""
+
+
+def not_read_only() -> ToolError:
+    return ToolError("refused", "Only a SELECT can be run: the data is read-only.")
+
+
+def cancelled() -> ToolError:
+    return ToolError("cancelled", "The query was cancelled.")

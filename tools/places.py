@@ -6,7 +6,7 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from tools.errors import ToolError
+from tools import errors
 
 LONGEST_WAIT_SECONDS = 300
 
@@ -27,9 +27,9 @@ class Places:
             deadline = time.monotonic() + LONGEST_WAIT_SECONDS
             while not turn.wait(0.2) and not cancelled():
                 if time.monotonic() > deadline:
-                    raise ToolError("timeout", "The database is busy with other questions.")
+                    raise errors.ToolError("timeout", "The database is busy with other questions.")
             if not turn.is_set() or cancelled():
-                raise ToolError("cancelled", "The query was cancelled.")
+                raise errors.cancelled()
             yield
         finally:
             with self._lock:

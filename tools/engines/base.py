@@ -98,7 +98,3 @@ def timed_out(limits: QueryLimits) -> ToolError:
         f"The query was stopped after {limits.seconds:.3g} seconds. "
         "Filter it, or aggregate before joining.",
     )
-
-
-def cancelled() -> ToolError:
-    return ToolError("cancelled", "The query was cancelled.")

@@ -34,6 +34,7 @@ class ClickHouse(Warehouse):
         symbols="[]",
         pins_schema=True,
         in_reads_table=True,
+        in_brackets_reads_table=True,
     )
 
     def location(self) -> tuple[str, str]:

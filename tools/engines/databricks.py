@@ -5,7 +5,11 @@ from tools.guard.functions import WAREHOUSE
 from tools.guard.keywords import words
 from tools.guard.syntax import Syntax
 
-_TEXT = r"(?:(?!\$\{{)[^{0}\\]|\\.)*+"  # Even in quotes, ${name} is replaced by a setting's value.
+
+def _string(quote: str) -> str:
+    """Leaves out the raw string, r'...', in which a backslash escapes nothing, and any string with
+    ${name}, which is replaced by a setting's value even after a backslash."""
+    return rf"(?<![rR]){quote}(?:(?!\\?\$\{{)(?:[^{quote}\\]|\\.))*+{quote}"
 
 
 class Databricks(Warehouse):
@@ -23,8 +27,7 @@ class Databricks(Warehouse):
         """),
         table_functions=words("explode posexplode range"),
         refused_words=REFUSED_WORDS | words("transform reduce user"),
-        # In a raw string, r'...', a backslash escapes nothing.
-        strings="|".join(f"(?<![rR]){q}{_TEXT.format(q)}{q}" for q in "'\""),
+        strings=_string("'") + "|" + _string('"'),
         quoted_names=r"`(?:[^`$]|``)*+`",
         quotes="``",
         backslash_escapes=True,

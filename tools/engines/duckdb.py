@@ -24,6 +24,8 @@ class DuckDB(Embedded):
         nested_comments=True,
         symbols=":[]{}#@",
         source_words=words("from join lateral table pivot unpivot"),
+        unpivot_into=True,
+        database_as_schema=True,
         method_calls=True,
     )
 

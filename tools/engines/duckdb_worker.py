@@ -12,9 +12,9 @@ from typing import Any
 
 import duckdb
 
-from tools.engines.failures import not_read_only, outside_grants, too_large, without_data
+from tools.engines.failures import outside_grants, too_large, without_data
 from tools.engines.worker import serve
-from tools.errors import ToolError
+from tools.errors import ToolError, not_read_only
 from tools.values import Caps, Rows, collect
 
 Connection = duckdb.DuckDBPyConnection

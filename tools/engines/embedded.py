@@ -14,9 +14,9 @@ from typing import Any, ClassVar, cast
 from sqlalchemy import make_url
 
 from tools.catalog import STATE_PREFIX, Catalog, Naming, Routines
-from tools.engines.base import CATALOG_LIMITS, Engine, Target, cancelled, caps, timed_out
+from tools.engines.base import CATALOG_LIMITS, Engine, Target, caps, timed_out
 from tools.engines.failures import too_large
-from tools.errors import SetupError, ToolError
+from tools.errors import SetupError, ToolError, cancelled
 from tools.relations import Column, ForeignKey, Relation
 from tools.results import QueryLimits
 from tools.values import Rows

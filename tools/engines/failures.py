@@ -11,10 +11,6 @@ def outside_grants() -> ToolError:
     )
 
 
-def not_read_only() -> ToolError:
-    return ToolError("refused", "Only a SELECT can be run: the data is read-only.")
-
-
 def too_large() -> ToolError:
     return ToolError(
         "invalid",

@@ -17,9 +17,9 @@ from sqlalchemy.dialects.mysql.pymysql import MySQLDialect_pymysql
 from tools.catalog import Catalog
 from tools.engines import mysql_catalog
 from tools.engines.base import CATALOG_LIMITS, Engine, Target, caps, timed_out
-from tools.engines.failures import not_read_only, outside_grants, too_large, without_data
+from tools.engines.failures import outside_grants, too_large, without_data
 from tools.engines.watch import watch
-from tools.errors import SetupError, ToolError
+from tools.errors import SetupError, ToolError, not_read_only
 from tools.guard import functions
 from tools.guard.keywords import SESSION_WORDS
 from tools.guard.syntax import BACKSLASH_STRING, BACKTICKED, Syntax

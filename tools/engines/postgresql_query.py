@@ -12,7 +12,8 @@ import psycopg
 from psycopg import pq
 from psycopg.adapt import Transformer
 
-from tools.engines.failures import not_read_only, outside_grants
+from tools.engines.failures import outside_grants
+from tools.errors import not_read_only
 from tools.relations import Relation
 from tools.values import Caps, Rows, collect
 

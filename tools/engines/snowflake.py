@@ -35,6 +35,7 @@ class Snowflake(Warehouse):
         line_comment=r"(?:--|//)[^\r\n]*",
         symbols=":[]",
         pins_schema=True,
+        arrow_chains_statements=True,
     )
 
     def connect_arguments(self) -> dict[str, Any]:

@@ -5,8 +5,8 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
-from tools.engines.base import cancelled, timed_out
-from tools.errors import ToolError
+from tools.engines.base import timed_out
+from tools.errors import ToolError, cancelled
 from tools.results import QueryLimits
 
 GRACE_SECONDS = 3
@@ -30,7 +30,10 @@ def watch(
         patience = time.monotonic() + GRACE_SECONDS
         while not done.is_set():  # A request that arrives between two statements is lost.
             with suppress(Exception):
-                interrupt() if time.monotonic() < patience else hang_up()
+                if time.monotonic() < patience:
+                    interrupt()
+                else:
+                    hang_up()
             done.wait(0.2)
 
     watcher = threading.Thread(target=keep_watch, daemon=True)

@@ -18,26 +18,34 @@ class Granted:
         self.relations = relations
         self.extra_functions = frozenset(name.lower() for name in extra_functions)
         self.column_types = {c.type.lower() for r in relations.values() for c in r.columns}
-        self._database = syntax.key(catalog.database)
+        self.database = catalog.database
         self._search_path = [syntax.key(schema) for schema in catalog.search_path]
         self._by_key = {(syntax.key(r.schema), syntax.key(r.table)): r for r in relations.values()}
 
     def lookup(self, keys: Sequence[str]) -> Relation | None:
         """The relation that a name's parts mean, each part being a `Syntax.key`."""
         *qualifiers, table = keys
-        schemas = qualifiers or self._search_path
-        if self._database and qualifiers[:1] == [self._database]:
-            if len(qualifiers) == 2:
-                schemas = qualifiers[1:]
-            elif len(qualifiers) == 1 and self.syntax.dialect == "duckdb":
-                schemas = [*qualifiers, *self._search_path]  # There, `database.table` is enough.
-        if len(qualifiers) > 1 and schemas is qualifiers:
-            return None
-        found = (self._by_key.get((schema, table)) for schema in schemas)
+        found = (self._by_key.get((schema, table)) for schema in self._schemas(qualifiers))
         return next(filter(None, found), None)
+
+    def is_database(self, key: str) -> bool:
+        return bool(self.database) and key == self.syntax.key(self.database)
 
     def missing(self, name: str) -> ToolError:
         near = [self.relations[match].sql_name for match in near_names(name, self.relations)]
         spelt = [n if n[-1] in '"`]' or n[0] in '"`[' else f'"{n}"' for n in near]
         hint = f" Did you mean {' or '.join(spelt)}?" if near else ""
         return ToolError("missing", f'No table "{name[:200]}" is available.{hint}')
+
+    def _schemas(self, qualifiers: list[str]) -> list[str]:
+        """Where a table is looked for, in order."""
+        match qualifiers:
+            case []:
+                return self._search_path
+            case [name] if self.syntax.database_as_schema and self.is_database(name):
+                return [name, *self._search_path]
+            case [schema]:
+                return [schema]
+            case [database, schema] if self.is_database(database):
+                return [schema]
+        return []

@@ -18,6 +18,9 @@ RESERVED = words("""
     using values variadic verbose when where window with
 """)
 
+# A query begins with one of these.
+QUERY_WORDS = words("select with values from table pivot unpivot")
+
 # These come before a bracket or a string without being a function or a type.
 GRAMMAR = words("""
     against all and any apply array as asymmetric between both by case columns cube day distinct

@@ -40,6 +40,12 @@ class Token(NamedTuple):
         return self.text[1:-1].replace(self.text[-1] * 2, self.text[-1])
 
 
+class _Piece(NamedTuple):
+    gap: str  # The white space before it. A comment counts as a space.
+    kind: Kind
+    text: str
+
+
 class Tokens:
     """One statement's tokens. Looking past either end gives an empty token."""
 
@@ -73,7 +79,7 @@ def lex(sql: str, syntax: Syntax) -> Tokens:
     if re.search("[\0\ud800-\udfff]", sql):
         raise ToolError("invalid", "The statement holds a character that is not text.")
     pieces = list(_scan(sql, syntax))
-    while pieces and pieces[-1][2] == ";":
+    while pieces and pieces[-1].text == ";":
         pieces.pop()
 
     clean = ""
@@ -94,11 +100,12 @@ def lex(sql: str, syntax: Syntax) -> Tokens:
             brackets.pop()
         if len(brackets) > MAX_NESTING + 1:
             raise ToolError("refused", f"Brackets are nested more than {MAX_NESTING} deep.")
+    if syntax.arrow_chains_statements and "->>" in "".join(t.word or " " for t in tokens):
+        raise _second_statement()
     return Tokens(clean, tokens)
 
 
-def _scan(sql: str, syntax: Syntax) -> Iterator[tuple[str, Kind, str]]:
-    """Yields each token with the white space before it. A comment counts as white space."""
+def _scan(sql: str, syntax: Syntax) -> Iterator[_Piece]:
     pattern = _pattern(syntax.strings, syntax.quoted_names, syntax.line_comment, syntax.symbols)
     position, gap = 0, ""
     while position < len(sql):
@@ -114,7 +121,7 @@ def _scan(sql: str, syntax: Syntax) -> Iterator[tuple[str, Kind, str]]:
             position = _comment_end(sql, position, syntax.nested_comments)
             gap += " "
         else:
-            yield gap, cast(Kind, match.lastgroup), match.group()
+            yield _Piece(gap, cast(Kind, match.lastgroup), match.group())
             gap = ""
 
 
@@ -147,15 +154,23 @@ def _comment_end(sql: str, position: int, nested: bool) -> int:
 def _check_neighbours(previous: Token, gap: str, kind: Kind, text: str) -> None:
     """Refuses the spellings at which engines, or their versions, part ways."""
     if text == ";":
-        raise ToolError("refused", "Only one statement can be run at a time, and only a SELECT.")
+        raise _second_statement()
     if previous.kind == "number" and not gap and (kind in ("word", "number") or text == "("):
         raise ToolError("invalid", f"Put a space after {previous.text}, or quote the whole name.")
     if previous.kind == "string" and text == "(":
         raise ToolError("invalid", "A string cannot name a function.")
+    if previous.kind == "number" and text == "(" and not previous.text.isdigit():
+        # To MySQL, `1_2` and the end of `schema.1` are names. `TOP 5 (a + b)` is no call.
+        raise ToolError("invalid", "A number cannot name a function.")
     if previous.kind == kind == "string":
         raise ToolError("invalid", "Two strings follow each other. Write them as one.")
+    # Some engines would fold such a word to a keyword, as with a long s in place of an s.
     if kind == "word" and not text.isascii() and text.replace("ß", "é").upper().isascii():
         raise ToolError("invalid", f"Put the name {text} in quotes.")
+
+
+def _second_statement() -> ToolError:
+    return ToolError("refused", "Only one statement can be run at a time, and only a SELECT.")
 
 
 def _unreadable(rest: str) -> ToolError:

@@ -9,7 +9,7 @@ from sqlglot.errors import ParseError
 from sqlglot.parser import Parser
 from sqlglot.tokenizer_core import Token as SqlglotToken
 
-from tools.errors import ToolError
+from tools.errors import ToolError, not_read_only
 from tools.guard.lexer import Tokens
 
 # Of this thread's CPU, not of the clock: waiting must not turn honest SQL into a refusal.
@@ -63,6 +63,9 @@ def _syntax_error(error: ParseError) -> str:
 @cache
 def _parser_class(base: type[Parser]) -> type[Parser]:
     class GuardParser(base):  # type: ignore[valid-type,misc]
+        # It would hide the table in `FROM orders hr, hr.salaries`, by taking it for an array.
+        SUPPORTS_IMPLICIT_UNNEST = False
+
         steps = 0
         deadline = float("inf")
 
@@ -75,7 +78,7 @@ def _parser_class(base: type[Parser]) -> type[Parser]:
             super()._advance(times)
 
         def _warn_unsupported(self) -> None:
-            raise ToolError("refused", "Only a SELECT can be run: the data is read-only.")
+            raise not_read_only()
 
         def _parse_function_call(self, functions: Any = None, *args: Any, **kwargs: Any) -> Any:
             # sqlglot's own models of functions may drop or reject arguments. Plain calls keep all.

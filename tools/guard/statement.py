@@ -10,19 +10,18 @@ from dataclasses import dataclass
 
 from sqlglot import exp
 
-from tools.errors import ToolError
+from tools.errors import ToolError, not_read_only
 from tools.guard.calls import Calls
 from tools.guard.granted import Granted
+from tools.guard.keywords import QUERY_WORDS
 from tools.guard.lexer import Tokens, lex
 from tools.guard.parser import parse
 from tools.guard.tables import Edits, Tables
 from tools.relations import Relation
 
-_READ_ONLY = "Only a SELECT can be run: the data is read-only."
-_OPENING_WORDS = ("select", "with", "values", "from", "table", "pivot", "unpivot")
 _QUERIES = (exp.Select, exp.SetOperation, exp.Subquery, exp.Values, exp.Pivot)
+_WRITES = (exp.DML, exp.DDL, exp.Command, exp.Drop, exp.Alter, exp.Into, exp.Set)
 _REFUSED_NODES: dict[type | tuple[type, ...], str] = {
-    (exp.DML, exp.DDL, exp.Command, exp.Drop, exp.Alter, exp.Into, exp.Set): _READ_ONLY,
     (exp.Describe, exp.Summarize, exp.Show): "Use describe_table to learn about a table.",
     (exp.Lock, exp.WithTableHint): "A query cannot take locks or give table hints.",
     (exp.Parameter, exp.SessionParameter, exp.Placeholder): "Write values out: no parameters.",
@@ -36,7 +35,7 @@ class Checked:
     sql: str
     relations: list[Relation]
     limit: int | None  # The statement's own.
-    renamed: dict[str, str]
+    renamed: dict[str, str]  # Each CTE's new name, and its own.
 
     def restore(self, text: str) -> str:
         """Puts the CTEs' own names back into a column's name or an error."""
@@ -68,13 +67,13 @@ def _check_words(tokens: Tokens, granted: Granted) -> None:
     first = next((token for token in tokens if token.word != "("), None)
     if first is None:
         raise ToolError("invalid", "The statement is empty.")
-    if first.word not in _OPENING_WORDS:
-        raise ToolError("refused", _READ_ONLY)
+    if first.word not in QUERY_WORDS:
+        raise not_read_only()
     for index, token in enumerate(tokens):
         if not tokens.is_keyword(index):
             continue
-        if token.word == "into" and granted.syntax.dialect != "duckdb":  # Its UNPIVOT has one.
-            raise ToolError("refused", _READ_ONLY)
+        if token.word == "into" and not granted.syntax.unpivot_into:
+            raise not_read_only()
         # `(DESC t)` is a query that a parser can take for a column and its alias.
         short_query = token.word == "desc" and tokens[index - 1].word == "("
         if short_query or token.word in granted.syntax.refused_words:
@@ -87,14 +86,16 @@ def _check_words(tokens: Tokens, granted: Granted) -> None:
 
 def _check_nodes(nodes: list[exp.Expr]) -> None:
     if not isinstance(nodes[0], _QUERIES):
-        raise ToolError("refused", _READ_ONLY)
+        raise not_read_only()
     refused = tuple(_REFUSED_NODES)
     for node in nodes:
+        if isinstance(node, _WRITES):
+            raise not_read_only()
         if isinstance(node, refused):
             reasons = (why for kinds, why in _REFUSED_NODES.items() if isinstance(node, kinds))
             raise ToolError("refused", next(reasons))
         if isinstance(node, exp.CTE) and not isinstance(node.this, _QUERIES):
-            raise ToolError("refused", _READ_ONLY)
+            raise not_read_only()
 
 
 def _edited(tokens: Tokens, edits: Edits) -> str:

@@ -51,6 +51,10 @@ class Syntax:
     builtin_schema: str = ""  # Qualified with this, a call can only reach the engine's own code.
     pins_schema: bool = False  # Write the schema out, so that no search path has a say.
     in_reads_table: bool = False  # `x IN name`
+    in_brackets_reads_table: bool = False  # `x IN (name)`
+    arrow_chains_statements: bool = False  # `SELECT 1 ->> SHOW TABLES`
+    unpivot_into: bool = False  # `UNPIVOT t ON a INTO NAME k`. No other INTO exists there.
+    database_as_schema: bool = False  # `database.table`
     ctes_always_recursive: bool = False
     has_dual: bool = False  # `FROM DUAL` reads nothing.
     method_calls: bool = False  # `name.upper()`

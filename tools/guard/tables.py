@@ -10,13 +10,13 @@ from sqlglot import exp
 
 from tools.errors import ToolError
 from tools.guard.granted import Granted
+from tools.guard.keywords import QUERY_WORDS
 from tools.guard.lexer import Token, Tokens
 from tools.guard.parser import NAMED_AT
 from tools.relations import Relation
 
 Edits = dict[int, str]  # What to write in place of the token that starts at an offset.
 
-_QUERY_WORDS = ("select", "with", "values", "from", "table", "pivot", "unpivot")
 _CALLS_WITH_FROM = ("extract", "substring", "substr", "trim", "overlay")
 
 
@@ -43,9 +43,7 @@ class Tables:
     def _names_table(self, node: exp.Expr) -> bool:
         if not (isinstance(node, exp.In) and self._syntax.in_reads_table):
             return isinstance(node, exp.Table)
-        members = node.expressions
-        lone_name = len(members) == 1 and isinstance(members[0].unnest(), exp.Column)
-        if lone_name and self._syntax.dialect == "clickhouse":  # There it can be a table's.
+        if self._syntax.in_brackets_reads_table and _is_lone_name(node.expressions):
             raise ToolError("refused", "Write `= column` or `IN (SELECT ...)`, not `IN (name)`.")
         return self._tokens[self._index(node.meta.get(NAMED_AT))].word != "("
 
@@ -88,12 +86,15 @@ class Tables:
             return
         if len(parts) == 1 and first.word == "dual" and self._syntax.has_dual:
             return
-        relation = self._granted.lookup(self._keys(parts))
+        keys = self._keys(parts)
+        relation = self._granted.lookup(keys)
         if relation is None:
             raise self._granted.missing(".".join(part.name for part in parts))
         self.read[id(node)] = relation
         if self._syntax.pins_schema:
             self._pin(parts, relation)
+        elif self._syntax.database_as_schema and len(keys) == 2:
+            self._pin_database(first, keys[0], relation)
 
     def _pin(self, parts: list[Token], relation: Relation) -> None:
         """Spells the name as the catalog does, so that no search path or collation has a say."""
@@ -102,6 +103,12 @@ class Tables:
             self.edits[parts[0].start] = f"{schema}.{table}"
         else:
             self.edits |= {parts[-2].start: schema, parts[-1].start: table}
+
+    def _pin_database(self, qualifier: Token, key: str, relation: Relation) -> None:
+        """`shop.orders` is ambiguous where a schema has its database's name."""
+        if self._granted.is_database(key):
+            names = self._granted.database, relation.schema
+            self.edits[qualifier.start] = ".".join(map(self._syntax.identifier, names))
 
     def _keys(self, parts: list[Token]) -> list[str]:
         if self._syntax.dots_split_quoted_names:
@@ -151,7 +158,7 @@ class Tables:
                 index += 1
             while tokens[index].word in ("(", "lateral", "only") or tokens[index + 1].word == ":":
                 index += 2 if tokens[index + 1].word == ":" else 1  # DuckDB's `alias: table`.
-            if tokens[index].start in self.accounted or tokens[index].word in _QUERY_WORDS:
+            if tokens[index].start in self.accounted or tokens[index].word in QUERY_WORDS:
                 continue
             parts = tokens.dotted(index)
             if token.word == "in" or tokens[index + 2 * len(parts) - 1].word != "(":
@@ -176,6 +183,15 @@ class Tables:
         if start not in self._tokens.index_at:
             raise _unclear()
         return self._tokens.index_at[start]
+
+
+def _is_lone_name(members: list[exp.Expr]) -> bool:
+    if len(members) != 1:
+        return False
+    member = members[0]
+    while isinstance(member, exp.Paren | exp.Alias):
+        member = member.this
+    return isinstance(member, exp.Column)
 
 
 def _in_recursive_term(body: exp.Expr, path: set[int]) -> bool:
