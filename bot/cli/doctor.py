@@ -1,20 +1,21 @@
 """`datadesk doctor`: every check of the set-up, each on its own."""
 
+import stat
 from collections.abc import Iterator
-from difflib import get_close_matches
 from functools import partial
 
 import click
 
 from bot.cli import checks
 from bot.cli.checks import Check, Finding
+from bot.cli.env_file import ENV_FILE, read_env_file
 from bot.cli.output import as_json_option, print_json, say
 from bot.cli.settings import (
-    ENV_FILE,
-    SOURCE_SETTING,
     environment,
-    read_env_file,
-    setting_names,
+    exported,
+    is_setting,
+    misspellings,
+    setting_like,
     sift_settings,
     source_setting,
 )
@@ -53,14 +54,13 @@ def _examine() -> Iterator[tuple[str, Finding]]:
     except SetupError as error:
         yield "settings", Finding("failed", f"{error} The other checks wait for that.")
         return
-    misspelt, warnings = _review_env_file()
-    problems |= misspelt
+    problems |= misspellings()
     yield from (("settings", Finding("failed", problem)) for problem in problems.values())
-    yield from (("settings", Finding("warning", warning)) for warning in warnings)
+    yield from (("settings", Finding("warning", warning)) for warning in _env_file_warnings())
     if not problems:
         yield "settings", Finding("ok", "All are valid.")
 
-    # With how the names of the settings that each one uses begin.
+    # Each check, with the prefixes of the settings that it uses.
     plan: list[tuple[str, Check, tuple[str, ...]]] = [
         ("slack", checks.bot_token, ("SLACK_API", "SLACK_BOT")),
         ("delivery", checks.delivery, ("SLACK_AP", "SLACK_SIGNING")),
@@ -82,26 +82,18 @@ def _examine() -> Iterator[tuple[str, Finding]]:
                 yield from ((name, finding) for finding in checks.findings(check, parts))
 
 
-def _review_env_file() -> tuple[dict[str, str], list[str]]:
-    """Misspellings, by the setting that was meant, and warnings."""
-    misspelt, warnings, known = {}, [], setting_names()
-    lines = read_env_file(ENV_FILE)
+def _env_file_warnings() -> Iterator[str]:
+    lines = read_env_file()
     values: dict[str, str] = {}
     for line in lines:
-        place = f"{ENV_FILE}, line {line.number}"
-        if line.name in known or SOURCE_SETTING.fullmatch(line.name):
+        if is_setting(line.name):
             if values.get(line.name) not in (None, "", line.value):
-                warnings.append(f"{place}: {line.name} is set again, and this value wins.")
+                yield f"{line.place}: {line.name} is set again, and this value wins."
             values[line.name] = line.value
-        elif near := get_close_matches(line.name, known, 1, cutoff=0.8):
-            misspelt[near[0]] = f"{place}: {line.name} is not a setting. Did you mean {near[0]}?"
-        else:  # Not quoted: it may be a secret that was pasted astray.
-            warnings.append(f"{place} names no setting of datadesk's, and is ignored.")
-    warnings += [
-        f"{name} in the environment overrides the one in {ENV_FILE}."
-        for name, value in environment().items()
-        if values.get(name) not in (None, "", value)
-    ]
-    if lines and ENV_FILE.stat().st_mode & 0o004:
-        warnings.append(f"Anyone on this machine can read {ENV_FILE}. Run: chmod 600 {ENV_FILE}")
-    return misspelt, warnings
+        elif not setting_like(line.name):  # Not quoted: it may be a secret that was pasted astray.
+            yield f"{line.place} names no setting of datadesk's, and is ignored."
+    for name, value in exported().items():
+        if values.get(name) not in (None, "", value):
+            yield f"{name} in the environment overrides the one in {ENV_FILE}."
+    if lines and ENV_FILE.stat().st_mode & stat.S_IROTH:
+        yield f"Anyone on this machine can read {ENV_FILE}. Run: chmod 600 {ENV_FILE}"

@@ -7,12 +7,12 @@ from functools import partial
 from typing import NamedTuple
 
 import click
-from dotenv import set_key
 
 from bot.cli import checks
 from bot.cli.checks import WHERE, Check, Finding
+from bot.cli.env_file import ENV_FILE, add_to_env_file
 from bot.cli.output import say
-from bot.cli.settings import ENV_FILE, environment, exported, load_settings
+from bot.cli.settings import environment, exported, load_settings
 from bot.cli.wiring import Parts
 from bot.slack.manifest import creation_link, http_manifest, load_manifest
 from tools.errors import SetupError
@@ -33,7 +33,7 @@ def init() -> None:
     Answers can be piped in, one a line. Each step is saved, so you can stop and run it again.
     """
     settings = load_settings()
-    _save({})  # Better to learn now that it cannot be written.
+    add_to_env_file({})  # Better to learn now that it cannot be written.
     has_delivery = settings.slack_app_token or settings.slack_signing_secret
     delivery = "" if has_delivery else _create_app()
     if not settings.slack_bot_token:
@@ -43,12 +43,20 @@ def init() -> None:
     if not (settings.model_api_key if settings.is_on_venice else settings.model_name):
         say("\nThe model: any OpenAI-compatible API whose model can call tools.")
         prompts = [
-            Prompt("MODEL_BASE_URL", "its address", False, default=settings.model_base_url),
+            Prompt("MODEL_BASE_URL", "its address", secret=False, default=settings.model_base_url),
             Prompt("MODEL_API_KEY", "empty if it needs none", optional=True),
-            Prompt("MODEL_NAME", "empty for Venice's default", False, True, settings.model_name),
+            Prompt(
+                "MODEL_NAME",
+                "empty for Venice's default",
+                secret=False,
+                optional=True,
+                default=settings.model_name,
+            ),
         ]
-        held = {*exported(), *(["MODEL_API_KEY"] if settings.model_api_key else [])}
-        _settle([prompt for prompt in prompts if prompt.name not in held], checks.model)
+        known = set(exported())
+        if settings.model_api_key:
+            known.add("MODEL_API_KEY")
+        _settle([prompt for prompt in prompts if prompt.name not in known], checks.model)
     if not settings.databases:
         say("\nThe database to answer from, best with a login that can only read.")
         hint = "like postgresql://user:password@host/database or sqlite:///shop.db"
@@ -93,7 +101,7 @@ def _settle(prompts: Sequence[Prompt], check: Check) -> None:
             # The service may be down, or be reachable only from where the bot will run.
             if not click.confirm("Keep it anyway?"):
                 continue
-        _save(answers)
+        add_to_env_file(answers)
         return
 
 
@@ -137,18 +145,3 @@ def _refuse(why: str) -> None:
     if not sys.stdin.isatty():
         raise SetupError(why)
     say(f"  failed: {why}")
-
-
-def _save(values: dict[str, str]) -> None:
-    path = ENV_FILE.resolve()
-    if path.is_dir():
-        raise SetupError(f"{path} is a folder. Rename it, or run datadesk in another folder.")
-    try:
-        path.touch(0o600)
-        path.chmod(0o600)
-        for name, value in values.items():
-            # Bare where it can be: `docker run --env-file` takes quotes for part of the value.
-            bare = re.fullmatch(r"[\w@%+=:,./?&~-]+", value)
-            set_key(path, name, value, "never" if bare else "always")
-    except OSError as error:
-        raise SetupError(f"Cannot write {path}: {error.strerror}. Check its owner.") from None

@@ -8,7 +8,7 @@ import traceback
 from datetime import UTC, datetime
 from pathlib import Path
 
-from bot.cli.settings import Settings
+from bot.cli.settings import Settings, misspellings
 
 log = logging.getLogger(__name__)
 _STANDARD = frozenset([*vars(logging.makeLogRecord({})), "message", "asctime", "taskName"])
@@ -35,7 +35,8 @@ class OneLine(logging.Formatter):
         time = datetime.fromtimestamp(record.created, UTC).isoformat(timespec="milliseconds")
         level, event = record.levelname.lower(), self.redact(record.getMessage())
         if not record.name.startswith(("bot.", "tools.")):  # A library's first line says enough.
-            event = f"{record.name}: {event.partition(chr(10))[0][:200]}"
+            first_line = event.partition("\n")[0]
+            event = f"{record.name}: {first_line[:200]}"
         if self.as_json:
             return json.dumps({"time": time, "level": level, "event": event} | fields)
         pairs = (f"{name}={json.dumps(value)}" for name, value in fields.items() if value != "")
@@ -43,6 +44,7 @@ class OneLine(logging.Formatter):
 
 
 def start_logging(settings: Settings) -> None:
+    """Log to stderr, starting with any setting that is ignored because it is misspelt."""
     handler = logging.StreamHandler()
     handler.setFormatter(OneLine(settings))
     handler.setLevel(settings.log_level.upper())
@@ -56,3 +58,5 @@ def start_logging(settings: Settings) -> None:
     # Python's own hook prints many lines, and the exception's message.
     if threading.excepthook is threading.__excepthook__:
         threading.excepthook = lambda crash: log.error("thread crashed", exc_info=crash.exc_value)
+    for misspelling in misspellings().values():
+        log.warning(misspelling)

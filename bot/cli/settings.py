@@ -1,14 +1,12 @@
 """Settings, from the environment or from `.env` in the working folder. The environment wins."""
 
-import io
 import os
 import re
 from collections.abc import Mapping
-from pathlib import Path
-from typing import Annotated, Any, Literal, NamedTuple
+from difflib import get_close_matches
+from typing import Annotated, Any, Literal
 from urllib.parse import unquote
 
-from dotenv.parser import parse_stream
 from pydantic import (
     AfterValidator,
     BaseModel,
@@ -21,11 +19,11 @@ from pydantic import (
     field_validator,
 )
 
+from bot.cli.env_file import read_env_file
 from tools.errors import SetupError
 
 LOCAL = "local"  # As MODEL_BASE_URL: the demo's model, in this process.
 VENICE = "https://api.venice.ai/api/v1"
-ENV_FILE = Path(".env")
 SOURCE_SETTING = re.compile(r"DATABASE_URL(?:_(\w+))?")
 _PASSWORD_IN_URL = re.compile(
     r"://[^:/]*:(.+)@|[?&]\w*(?:pass|pwd|secret|token|key)\w*=([^&]+)", re.IGNORECASE
@@ -45,6 +43,7 @@ def _has_a_home(url: str) -> str:
 DatabaseUrl = Annotated[str, AfterValidator(_has_a_home)]
 Names = Annotated[frozenset[str], BeforeValidator(lambda text: _words(text.lower()))]
 UserId = Annotated[str, Field(pattern=r"^[UW][A-Z0-9]+$")]
+UserIds = Annotated[frozenset[UserId], BeforeValidator(lambda text: _words(text.upper()))]
 Lower = BeforeValidator(str.lower)
 Count = Annotated[int, Field(gt=0, le=10**9)]
 CountOrOff = Annotated[int, Field(ge=0, le=10**12)]
@@ -59,9 +58,7 @@ class Settings(BaseModel, frozen=True):
     slack_timeout_seconds: Count = 10
     host: str = "127.0.0.1"
     port: int = Field(3000, ge=0, le=65_535)
-    admin_user_ids: Annotated[frozenset[UserId], BeforeValidator(lambda t: _words(t.upper()))] = (
-        frozenset()
-    )
+    admin_user_ids: UserIds = frozenset()
     progress_style: Annotated[Literal["edits", "replies"], Lower] = "edits"
 
     model_base_url: str = VENICE
@@ -144,7 +141,8 @@ class Settings(BaseModel, frozen=True):
         secrets.append(self.model_api_key)
         for url in (self.state_url, self.model_base_url, *self.databases.values()):
             for found in _PASSWORD_IN_URL.finditer(url):
-                secrets += [password := found[1] or found[2], unquote(password)]
+                password = found[1] or found[2]
+                secrets += [password, unquote(password)]
         for secret in sorted(filter(None, secrets), key=len, reverse=True):
             # A password as short as "a" must not blot out the letters of every word.
             edge = r"\b" if len(secret) < 8 and secret.isalnum() else ""
@@ -152,16 +150,20 @@ class Settings(BaseModel, frozen=True):
         return text
 
 
-class Line(NamedTuple):
-    number: int
-    name: str
-    value: str
-
-
 def setting_names() -> list[str]:
     """All but the further sources, DATABASE_URL_<NAME>."""
     fields = [name.upper() for name in Settings.model_fields if name != "databases"]
     return [*fields, "DATABASE_URL", "VENICE_API_KEY"]
+
+
+def is_setting(name: str) -> bool:
+    return name in setting_names() or bool(SOURCE_SETTING.fullmatch(name))
+
+
+def setting_like(name: str) -> str | None:
+    """The setting that a misspelt name probably means."""
+    near = [] if is_setting(name) else get_close_matches(name, setting_names(), 1, cutoff=0.8)
+    return near[0] if near else None
 
 
 def source_setting(source: str) -> str:
@@ -205,7 +207,14 @@ def sift_settings(values: Mapping[str, str]) -> tuple[Settings, dict[str, str]]:
 
 
 def environment() -> dict[str, str]:
-    return {line.name: line.value for line in read_env_file(ENV_FILE)} | exported()
+    lines = read_env_file()
+    for line in lines:
+        if line.has_variable and is_setting(line.name):
+            raise SetupError(
+                f"{line.place}: {line.name} holds ${{…}}, which is not expanded. "
+                "Write the value itself, in single quotes if it does hold those signs."
+            )
+    return {line.name: line.value for line in lines} | exported()
 
 
 def exported() -> dict[str, str]:
@@ -213,32 +222,10 @@ def exported() -> dict[str, str]:
     return {name: value for name, value in values.items() if value}
 
 
-def read_env_file(path: Path) -> list[Line]:
-    try:
-        text = path.read_text("utf-8-sig")
-    except (FileNotFoundError, IsADirectoryError):  # Some call their virtual environment .env.
-        return []
-    except UnicodeDecodeError:
-        raise SetupError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
-    except OSError as error:
-        raise SetupError(f"Cannot read {path}: {error.strerror}. Check its owner.") from None
-    lines = []
-    for binding in parse_stream(io.StringIO(text)):
-        if not (binding.key or binding.error):
-            continue
-        written = binding.original.string.lstrip()
-        number = binding.original.line + binding.original.string.removesuffix(written).count("\n")
-        name, value = (binding.key or "").upper(), binding.value
-        if value is None or "\0" in value or not re.fullmatch(r"[\w.-]+", name):
-            raise SetupError(f"{path}, line {number}: write NAME=value, or start the line with #.")
-        after_sign = written.partition("=")[2]
-        if re.match(r"\s+#", after_sign):  # "NAME= # a comment" is how people leave it empty.
-            value = ""
-        is_ours = name in setting_names() or SOURCE_SETTING.fullmatch(name)
-        if is_ours and "${" in value and not after_sign.lstrip().startswith("'"):
-            raise SetupError(
-                f"{path}, line {number}: {name} holds ${{…}}, which is not expanded. "
-                "Write the value itself, in single quotes if it does hold those signs."
-            )
-        lines.append(Line(number, name, value.strip().strip("“”‘’")))
-    return lines
+def misspellings() -> dict[str, str]:
+    """A line about each misspelt name in `.env`, by the setting that was meant."""
+    return {
+        meant: f"{line.place}: {line.name} is not a setting. Did you mean {meant}?"
+        for line in read_env_file()
+        if (meant := setting_like(line.name))
+    }

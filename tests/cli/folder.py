@@ -1,13 +1,13 @@
 """A working folder with a `.env`, in which commands read their settings as they do for people."""
 
 import os
-from contextlib import chdir
+from contextlib import chdir, contextmanager
 from unittest.mock import patch
 
 from click.testing import CliRunner
 
 from bot.cli.main import main
-from bot.cli.settings import SOURCE_SETTING, setting_names
+from bot.cli.settings import is_setting
 
 
 def write_env(folder, values, more=""):
@@ -19,10 +19,15 @@ def write_env(folder, values, more=""):
 
 def without_settings():
     """The environment, less any setting of the developer's own."""
-    ours = setting_names()
-    return {k: v for k, v in os.environ.items() if not (k in ours or SOURCE_SETTING.fullmatch(k))}
+    return {name: value for name, value in os.environ.items() if not is_setting(name)}
+
+
+@contextmanager
+def working_in(folder, **exported):
+    with chdir(folder), patch.dict(os.environ, without_settings() | exported, clear=True):
+        yield
 
 
 def run_in(folder, *arguments, input=None, **exported):
-    with chdir(folder), patch.dict(os.environ, without_settings() | exported, clear=True):
+    with working_in(folder, **exported):
         return CliRunner().invoke(main, arguments, input, catch_exceptions=False)

@@ -9,7 +9,7 @@ from urllib.parse import unquote
 
 import pytest
 
-from bot.cli.settings import read_env_file
+from bot.cli.env_file import read_env_file
 from bot.slack.manifest import http_manifest, load_manifest
 from tests.cli.folder import run_in, without_settings, write_env
 from tests.scripted import calls

@@ -32,7 +32,7 @@ def test_the_real_process_logs_lines_with_references_and_no_secret_or_value(rig,
         "LOG_LEVEL": "debug",
         "SLACK_APP_TOKEN": rig.slack.app_token * socket,
     }
-    write_env(rig.folder, rig.env | settings)
+    write_env(rig.folder, rig.env | settings, "MAX_ROW=5\n")
     secrets = [rig.slack.bot_token, rig.slack.app_token, rig.slack.signing_secret]
     secrets.append(rig.env["MODEL_API_KEY"])
     rig.model.script(
@@ -62,6 +62,7 @@ def test_the_real_process_logs_lines_with_references_and_no_secret_or_value(rig,
     ended = {line["reference"]: line["status"] for line in lines if "status" in line}
     assert ended == dict(zip(asked, ["answered", "failed"], strict=True))
     assert {"ready", "model failed", "draining"} <= {line["event"] for line in lines}
+    assert "MAX_ROW is not a setting. Did you mean MAX_ROWS?" in lines[0]["event"]
     assert SECRET in rig.sent_to_model()
     for private in (*secrets, SECRET, "91,234", "paid most"):
         assert private not in text

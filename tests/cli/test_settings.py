@@ -3,8 +3,8 @@ from pathlib import Path
 
 import pytest
 
-from bot.cli.settings import Settings, load_settings, read_env_file, setting_names
-from tests.cli.folder import run_in, write_env
+from bot.cli.settings import Settings, load_settings, setting_names
+from tests.cli.folder import run_in, working_in, write_env
 from tools.errors import SetupError
 
 EXAMPLE = (Path(__file__).parents[2] / ".env.example").read_text()
@@ -15,7 +15,8 @@ def read(tmp_path):
     def read(content):
         path = tmp_path / ".env"
         path.write_bytes(content.encode() if isinstance(content, str) else content)
-        return load_settings({line.name: line.value for line in read_env_file(path)})
+        with working_in(tmp_path):
+            return load_settings()
 
     return read
 
