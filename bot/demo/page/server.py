@@ -181,7 +181,7 @@ class Page:
             surface = slack.home(user) if place == HOME else slack.modal(user)
         else:
             ts = asked["ts"]
-            surface = slack.unshared[user].get(ts) or slack.channels[place].find(ts)
+            surface = slack.ephemerals_by_reader[user].get(ts) or slack.channels[place].find(ts)
         if not surface:
             raise LookupError("That is no longer there.")
         return surface

@@ -40,6 +40,12 @@ def options_of(holder: Json) -> list[Json]:
     return [option for group in groups for option in group.get("options", [])]
 
 
+def initial_options(element: Json) -> list[Json]:
+    if "initial_option" in element:
+        return [element["initial_option"]]
+    return list(element.get("initial_options", []))
+
+
 def checked_blocks(blocks: Any) -> list[Json]:
     """A message's blocks, with the ids that Slack fills in."""
     if not isinstance(blocks, list):
@@ -103,16 +109,12 @@ def _pointer(value: Any, location: tuple[int | str, ...]) -> str:
 def _problems(blocks: list[Json]) -> list[str]:
     """Faults that no one shape shows."""
     problems = []
-    seen = set()
+    block_ids: set[str] = set()
     for number, block in enumerate(blocks):
         elements = [element for _, element in controls([block])]
-        ids = [("block_id", block.get("block_id"), -1)]
-        ids += [("action_id", element.get("action_id"), number) for element in elements]
         found = [fault for element in elements for fault in _option_problems(element)]
-        for key in ids:
-            if key[1] and key in seen:
-                found.append(f'{key[0]} "{key[1]}" already exists')
-            seen.add(key)
+        found += _repeats("block_id", [block], block_ids)
+        found += _repeats("action_id", elements, set())  # Another block may use the same one.
         if block["type"] == "actions" and any(e["type"].startswith("multi_") for e in elements):
             found.append("a multi-select belongs in a section or an input")
         if block["type"] == "table" and len(set(map(len, block["rows"]))) > 1:
@@ -121,16 +123,22 @@ def _problems(blocks: list[Json]) -> list[str]:
     return problems
 
 
+def _repeats(key: str, holders: list[Json], seen: set[str]) -> Iterator[str]:
+    for id in (holder[key] for holder in holders if key in holder):
+        if id in seen:
+            yield f'{key} "{id}" already exists'
+        seen.add(id)
+
+
 def _option_problems(element: Json) -> Iterator[str]:
     if "options" not in element and "option_groups" not in element:
         return
     options = options_of(element)
-    initial = [element["initial_option"]] if "initial_option" in element else []
     if not options:
         yield "must provide at least 1 option"
     if len({option["value"] for option in options}) < len(options):
         yield "option values must be unique"
-    if any(option not in options for option in element.get("initial_options", initial)):
+    if any(option not in options for option in initial_options(element)):
         yield "an initial option must match one of the options exactly"
 
 

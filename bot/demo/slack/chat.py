@@ -12,6 +12,8 @@ from tools.results import Json
 SPLIT_AT = 4_000
 CUT_AT = 40_000
 FILE_READY_SECONDS = 1
+RESPONSE_URL_SECONDS = 30 * 60
+RESPONSE_URL_USES = 5
 
 
 def flag(args: Json, name: str, default: bool = False) -> bool:
@@ -82,9 +84,9 @@ def set_status(slack: Workspace, args: Json) -> Json:
 
 def use_response_url(slack: Workspace, args: Json) -> Json:
     url = slack.response_urls.get(args["id"])
-    if not url or time.monotonic() - url.issued > 30 * 60:
+    if not url or time.monotonic() - url.issued > RESPONSE_URL_SECONDS:
         raise Refusal("expired_url")
-    if url.uses >= 5:
+    if url.uses >= RESPONSE_URL_USES:
         raise Refusal("used_url")
     url.uses += 1
     respond(slack, url, args)
@@ -100,7 +102,7 @@ def respond(slack: Workspace, url: ResponseUrl, args: Json) -> None:
     if url.source and (deleting or flag(args, "replace_original", default=True)):
         ts = url.source["ts"]
         if url.source.get("is_ephemeral"):
-            shown = slack.unshared[url.user]
+            shown = slack.ephemerals_by_reader[url.user]
             if deleting:
                 shown.pop(ts, None)
             elif ts in shown:
@@ -183,7 +185,7 @@ def _whisper(slack: Workspace, channel: Channel, user: str, content: Json, args:
     message = slack.compose(channel, slack.bot_user_id, args.get("thread_ts"), fields)
     # Nobody sees one in a thread that has no replies yet.
     if not args.get("thread_ts") or channel.replies.get(message.get("thread_ts", "")):
-        slack.unshared[user][message["ts"]] = message
+        slack.ephemerals_by_reader[user][message["ts"]] = message
     return str(message["ts"])
 
 

@@ -1,10 +1,11 @@
 """The methods that read people, channels and their history."""
 
+import math
 from collections.abc import Iterable
 from typing import TypeVar
 
 from bot.demo.slack.chat import as_read, flag
-from bot.demo.slack.records import Channel, Refusal
+from bot.demo.slack.records import FAMILIES, Channel, Refusal
 from bot.demo.slack.workspace import Workspace
 from tools.results import Json
 
@@ -55,18 +56,18 @@ def members(slack: Workspace, args: Json) -> Json:
 
 
 def list_channels(slack: Workspace, args: Json) -> Json:
-    kinds = [TYPES.get(name.strip()) for name in args.get("types", "public_channel").split(",")]
-    if None in kinds:
+    kinds = [TYPES.get(name.strip(), "") for name in args.get("types", "public_channel").split(",")]
+    if not all(kinds):
         raise Refusal("invalid_types")
     if len(str(args.get("limit", ""))) > 3:  # Slack asks for a limit under 1,000.
         raise Refusal("invalid_limit")
     for kind in kinds:
-        slack.require(f"{kind}s:read" if kind in ("channel", "group") else f"{kind}:read")
+        slack.require(f"{FAMILIES[kind]}:read")
     listed = [
         channel
         for channel in slack.channels.values()
         if channel.kind in kinds
-        and (channel.kind == "channel" or slack.bot_user_id in channel.members)
+        and slack.is_known_to_bot(channel)
         and not (channel.archived and flag(args, "exclude_archived"))
     ]
     channels, more = _page(listed, args, short=True)
@@ -97,15 +98,19 @@ def replies(slack: Workspace, args: Json) -> Json:
 
 
 def _read(first: list[Json], messages: Iterable[Json], args: Json) -> Json:
-    try:
-        oldest, latest = float(args.get("oldest") or 0), float(args.get("latest") or "inf")
-    except ValueError:
-        raise Refusal("invalid_ts_oldest" if args.get("oldest") else "invalid_ts_latest") from None
+    oldest, latest = _bound(args, "oldest", 0), _bound(args, "latest", math.inf)
     ends = (oldest, latest) if flag(args, "inclusive") else ()
     within = [m for m in messages if oldest < float(m["ts"]) < latest or float(m["ts"]) in ends]
     page, more = _page(within, args, short=False)
     shown = [as_read(message, flag(args, "include_all_metadata")) for message in first + page]
     return {"messages": shown, "has_more": bool(more["response_metadata"]["next_cursor"]), **more}
+
+
+def _bound(args: Json, name: str, default: float) -> float:
+    try:
+        return float(args.get(name) or default)
+    except ValueError:
+        raise Refusal(f"invalid_ts_{name}") from None
 
 
 def _page(items: list[T], args: Json, short: bool) -> tuple[list[T], Json]:

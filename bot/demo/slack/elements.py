@@ -1,8 +1,10 @@
-"""The shapes of Block Kit's texts and interactive elements."""
+"""The shapes of Block Kit's texts, images and interactive elements."""
 
 from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
+
+TIME = r"([01]\d|2[0-3]):[0-5]\d"
 
 Id = Annotated[str, Field(min_length=1, max_length=255)]
 Filled = Annotated[str, Field(min_length=1)]
@@ -138,7 +140,7 @@ class ConversationsSelect(Picker):
 
 class TimePicker(Picker):
     type: Literal["timepicker"]
-    initial_time: Annotated[str, Field(pattern=r"^([01]\d|2[0-3]):[0-5]\d$")] = ""
+    initial_time: Annotated[str, Field(pattern=f"^{TIME}$")] = ""
     timezone: Filled = ""
 
 

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Sequence
 
-from bot.demo.slack.blocks import controls, options_of
+from bot.demo.slack.blocks import controls, initial_options, options_of
+from bot.demo.slack.elements import TIME
 from tools.results import Json
 
 Value = str | Sequence[str] | None
@@ -52,7 +53,7 @@ def entry_for(element: Json, value: Value, suggested: Json) -> Json:
         options = [_option(element, each, suggested) for each in values]
         return {"type": kind, field: options if many else next(iter(options), None)}
     text = values[0] if values else None
-    if text and kind == "timepicker" and not re.fullmatch(r"([01]\d|2[0-3]):[0-5]\d", text):
+    if text and kind == "timepicker" and not re.fullmatch(TIME, text):
         raise ValueError(f"{name} takes a time as HH:mm.")
     shortest, longest = element.get("min_length", 0), element.get("max_length", 3000)
     if text and not shortest <= len(text) <= longest:
@@ -61,8 +62,7 @@ def entry_for(element: Json, value: Value, suggested: Json) -> Json:
 
 
 def _option(element: Json, value: str, suggested: Json) -> Json:
-    initial = [element["initial_option"]] if "initial_option" in element else []
-    for option in options_of(element) + element.get("initial_options", initial):
+    for option in options_of(element) + initial_options(element):
         if option["value"] == value:
             return option
     if "external" not in element["type"]:

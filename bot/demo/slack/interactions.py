@@ -75,11 +75,10 @@ class Interactions(People):
             view = self._open_modal(user)
         if "submit" not in view:
             raise ValueError("This modal has no submit button.")
+        entered = view["state"]["values"]
         for block, element in controls(view["blocks"]):
             required = block["type"] == "input" and not block.get("optional")
-            if required and is_empty(
-                view["state"]["values"][block["block_id"]][element["action_id"]]
-            ):
+            if required and is_empty(entered[block["block_id"]][element["action_id"]]):
                 raise ValueError(f"{block['label']['text']} is required ({element['action_id']}).")
         return self.replay({"type": "view_submission", "view": view, "response_urls": []}, user)
 

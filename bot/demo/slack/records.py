@@ -8,6 +8,8 @@ from typing import Any, Literal
 from tools.results import Json
 
 Kind = Literal["channel", "group", "im", "mpim"]
+# What the names of scopes and of events call each kind.
+FAMILIES = {"channel": "channels", "group": "groups", "im": "im", "mpim": "mpim"}
 
 
 class Refusal(Exception):
@@ -83,7 +85,7 @@ class Channel:
         return self.parents.get(ts, ts) if ts and self.find(ts) else None
 
     def scope(self, verb: str) -> str:
-        return {"channel": "channels", "group": "groups"}.get(self.kind, self.kind) + ":" + verb
+        return f"{FAMILIES[self.kind]}:{verb}"
 
 
 @dataclass

@@ -4,36 +4,51 @@ import contextlib
 import json
 import socket
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from http.server import BaseHTTPRequestHandler
 from socketserver import ThreadingTCPServer
+from typing import Any
 from urllib.parse import parse_qsl, urlsplit
+from weakref import WeakSet
 
 from bot.demo.slack.api import ADDRESSES, Api, Reply
 from tools.results import Json
 
 JSON_ARGUMENTS = ("blocks", "files", "metadata", "view")
+MAX_CALLS_AT_ONCE = 10_000  # So that a held call never keeps another waiting.
 
 
 class ApiServer(ThreadingTCPServer):
     """Serves from the moment it is made. `HTTPServer` would first look up this host's name."""
 
-    daemon_threads = True
     request_queue_size = socket.SOMAXCONN
 
     def __init__(self, api: Api) -> None:
         super().__init__(("127.0.0.1", 0), Handler)
         self.api = api
         self.port = self.server_address[1]
+        self._handlers = ThreadPoolExecutor(MAX_CALLS_AT_ONCE, "stand-in")
+        self._connections: WeakSet[socket.socket] = WeakSet()
         self._closing = False
         self._thread = threading.Thread(target=self._serve, name="stand-in", daemon=True)
         self._thread.start()
 
+    def process_request(self, request: Any, client_address: Any) -> None:
+        """Threads are used again: a new one for each call adds a fifth to the stand-in's CPU."""
+        self._connections.add(request)
+        self._handlers.submit(self.process_request_thread, request, client_address)
+
     def close(self) -> None:
-        if not self._closing:
-            self._closing = True
-            socket.create_connection(("127.0.0.1", self.port)).close()  # Wakes the thread.
-            self._thread.join()
-            self.server_close()
+        if self._closing:
+            return
+        self._closing = True
+        socket.create_connection(("127.0.0.1", self.port)).close()  # Wakes `_serve`.
+        self._thread.join()
+        self.server_close()
+        self._handlers.shutdown(wait=False)
+        for connection in self._connections:  # A silent client would keep the process from ending.
+            with contextlib.suppress(OSError):
+                connection.shutdown(socket.SHUT_RD)
 
     def _serve(self) -> None:
         # `serve_forever` polls, so every test would wait for it to notice the end.
@@ -81,7 +96,7 @@ class Handler(BaseHTTPRequestHandler):
         if area in ADDRESSES:
             return self.server.api.call(area, {**args, "id": name}, "")
         token = self.headers.get("Authorization", "").removeprefix("Bearer ")
-        method = f"/{name}" if name in ADDRESSES else name
+        method = f"/{name}" if name in ADDRESSES else name  # /api/upload is an unknown method.
         return self.server.api.call(method, args, str(args.pop("token", token)))
 
     def _arguments(self, query: str, body: bytes) -> Json:

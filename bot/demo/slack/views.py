@@ -24,10 +24,10 @@ def push_modal(slack: Workspace, args: Json) -> Json:
 
 def update(slack: Workspace, args: Json) -> Json:
     key, wanted = ("id", "view_id") if args.get("view_id") else ("external_id", "external_id")
-    for user, stack in slack.modals.items():
+    for stack in slack.modals.values():
         for place, view in enumerate(stack):
             if args.get(wanted) and view[key] == args[wanted]:
-                slack.modals[user][place] = _successor(slack, view, args, "modal")
+                stack[place] = _successor(slack, view, args, "modal")
                 return {"view": stack[place]}
     for user, view in slack.homes.items():
         if args.get(wanted) and view[key] == args[wanted]:

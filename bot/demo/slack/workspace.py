@@ -6,10 +6,20 @@ import time
 from collections import defaultdict
 
 from bot.demo.slack.courier import Courier
-from bot.demo.slack.records import Channel, File, Refusal, ResponseUrl, Trigger, User, new_id
+from bot.demo.slack.records import (
+    FAMILIES,
+    Channel,
+    File,
+    Refusal,
+    ResponseUrl,
+    Trigger,
+    User,
+    new_id,
+)
 from tools.results import Json
 
 STATUS_SECONDS = 120
+EVENT_SCOPES = {"app_mention": "app_mentions:read", "user_change": "users:read"}
 
 
 class Workspace(Courier):
@@ -30,7 +40,7 @@ class Workspace(Courier):
         self.users = {self.bot_user_id: User(self.bot_user_id, name, self.team_id, bot=True)}
         self.channels: dict[str, Channel] = {}
         self.direct: dict[str, str] = {}  # Each person's conversation with the bot.
-        self.unshared: dict[str, dict[str, Json]] = defaultdict(dict)  # Ephemerals, by reader.
+        self.ephemerals_by_reader: dict[str, dict[str, Json]] = defaultdict(dict)
         self.statuses: dict[tuple[str, str], tuple[str, float]] = {}
         self.uploads: dict[str, File] = {}
         self.files: list[File] = []
@@ -38,8 +48,8 @@ class Workspace(Courier):
         self.homes: dict[str, Json] = {}
         self.triggers: dict[str, Trigger] = {}
         self.response_urls: dict[str, ResponseUrl] = {}
-        self.pings: list[str] = []
-        self.fetches: list[str] = []
+        self.pings: list[str] = []  # Whom the bot's messages have notified.
+        self.fetches: list[str] = []  # The addresses that they have made Slack fetch.
         self._microseconds = 0
 
     def messages(self, channel: str) -> list[Json]:
@@ -52,7 +62,7 @@ class Workspace(Courier):
 
     def ephemerals(self, user: str) -> list[Json]:
         with self.lock:
-            return list(self.unshared[user].values())
+            return list(self.ephemerals_by_reader[user].values())
 
     def status(self, channel: str, thread_ts: str) -> str:
         status, since = self.statuses.get((channel, thread_ts), ("", 0))
@@ -73,10 +83,12 @@ class Workspace(Courier):
         if scope not in self.scopes:
             raise Refusal("missing_scope", needed=scope, provided=",".join(self.scopes))
 
+    def is_known_to_bot(self, channel: Channel) -> bool:
+        return channel.kind == "channel" or self.bot_user_id in channel.members
+
     def visible(self, channel_id: str | None) -> Channel:
-        """The channel, if the bot may know that it exists."""
         channel = self.channels.get(channel_id or "")
-        if not channel or (channel.kind != "channel" and self.bot_user_id not in channel.members):
+        if not (channel and self.is_known_to_bot(channel)):
             raise Refusal("channel_not_found")
         return channel
 
@@ -140,13 +152,7 @@ class Workspace(Courier):
 
     def emit(self, event: Json, channel: Channel | None = None) -> Json | None:
         """Send an event, if the app subscribes to it, has its scope and is in the channel."""
-        name = event["type"]
-        scope = channel.scope("read") if channel else {"user_change": "users:read"}.get(name)
-        if channel and name == "message":
-            scope = channel.scope("history")
-            name = f"message.{scope.partition(':')[0]}"
-        elif name == "app_mention":
-            scope = "app_mentions:read"
+        name, scope = _subscription(event["type"], channel)
         subscribed = self.manifest["settings"].get("event_subscriptions", {}).get("bot_events", [])
         if name not in subscribed or (scope and scope not in self.scopes):
             return None
@@ -181,3 +187,12 @@ class Workspace(Courier):
     def _count_replies(self, channel: Channel, root: str) -> None:
         count = len(channel.replies[root])
         channel.top[root] = {**channel.top[root], "thread_ts": root, "reply_count": count}
+
+
+def _subscription(event_type: str, channel: Channel | None) -> tuple[str, str | None]:
+    """The event's name in a manifest, and the scope that it needs."""
+    if channel and event_type == "message":
+        return f"message.{FAMILIES[channel.kind]}", channel.scope("history")
+    if event_type in EVENT_SCOPES:
+        return event_type, EVENT_SCOPES[event_type]
+    return event_type, channel.scope("read") if channel else None
