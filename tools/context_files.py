@@ -7,29 +7,31 @@ from pathlib import Path
 from typing import Any
 
 from tools import dbt
-from tools.dbt import Described
-from tools.descriptions import Definition, Descriptions, ViewDescription
+from tools.descriptions import Definition, Described, Descriptions, ViewDescription
 from tools.errors import SetupError
 from tools.redaction import QUOTES, name_parts
 from tools.relations import Relation
 from tools.team_file import TeamFile, WrittenDefinition
+from tools.user_files import load_yaml, read_bytes
 from tools.wording import count, listing
-from tools.yaml_file import Entries, read_yaml
+from tools.yaml_file import Entries
 
-MAX_BYTES = 300_000_000
+MAX_MANIFEST_BYTES = 300_000_000
 NAMES_SHOWN = 10
-KINDS = "a dbt manifest.json, a dbt schema.yml, or YAML with definitions"
 
 
 def read_context(path: Path, catalog: Mapping[str, Relation]) -> tuple[Descriptions, list[str]]:
     """What the file holds, and lines that tell the operator what matched and what did not."""
-    document = _read(path)
+    document = _load_json(path) if path.suffix.lower() == ".json" else load_yaml(path)
     matcher = _Matcher(catalog)
     found = Descriptions()
     if isinstance(document, dict) and "nodes" in document:
         found.views = matcher.views(dbt.read_manifest(path, document))
     elif not isinstance(document, Entries) or not document:
-        raise SetupError(f"{path} holds nothing to import. Give {KINDS}.")
+        raise SetupError(
+            f"{path} holds nothing to import. "
+            "Give a dbt manifest.json, a dbt schema.yml, or YAML with definitions."
+        )
     elif any(section in document for section in dbt.SECTIONS):
         if "definitions" in document:
             raise document.error("definitions", "Put definitions in a file apart from dbt's.")
@@ -47,15 +49,8 @@ def read_context(path: Path, catalog: Mapping[str, Relation]) -> tuple[Descripti
     return found, _imported(found) + matcher.problems()
 
 
-def _read(path: Path) -> Any:
-    try:
-        if path.stat().st_size > MAX_BYTES:
-            raise SetupError(f"{path} is over {MAX_BYTES // 1_000_000} MB. Give {KINDS}.")
-        content = path.read_bytes()
-    except OSError as error:
-        raise SetupError(f"Cannot read {path}: {error.strerror}. Give {KINDS}.") from None
-    if path.suffix.lower() != ".json":
-        return read_yaml(path, content)
+def _load_json(path: Path) -> Any:
+    content = read_bytes(path, MAX_MANIFEST_BYTES, "Import the project's schema.yml files instead.")
     try:
         return json.loads(content)
     except json.JSONDecodeError as error:
@@ -67,6 +62,8 @@ def _read(path: Path) -> Any:
 
 
 class _Matcher:
+    """Finds the relations and columns that a file's names mean, and notes those it cannot."""
+
     def __init__(self, catalog: Mapping[str, Relation]) -> None:
         self.unmatched: dict[str, list[str]] = defaultdict(list)  # Names, by the reason.
         self._catalog = catalog

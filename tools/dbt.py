@@ -1,13 +1,13 @@
 """Reads descriptions from dbt's manifest.json and schema.yml."""
 
 import re
-from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
+from tools.descriptions import Described
 from tools.errors import SetupError
 from tools.yaml_file import Entries
 
@@ -15,17 +15,6 @@ SECTIONS = ("models", "seeds", "snapshots", "sources")
 DOC_CALL = re.compile(r"\{\{-?\s*doc\(\s*(?:['\"]\w+['\"]\s*,\s*)?['\"](\w+)['\"]\s*\)\s*-?\}\}")
 DOC_BLOCK = re.compile(r"\{%-?\s*docs\s+(\w+)\s*-?%\}(.*?)\{%-?\s*enddocs\s*-?%\}", re.DOTALL)
 TABLE_RULE = re.compile(r"^[ \t|:]*-{3,}[ \t|:-]*$", re.MULTILINE)
-
-
-@dataclass(frozen=True)
-class Described:
-    """A table as a file describes it, not yet matched to the catalog."""
-
-    schema: str  # Empty if the file does not say.
-    table: str
-    description: str
-    columns: dict[str, str]
-    is_source: bool = False  # Raw input to dbt, which often shares its name with a model.
 
 
 class _Column(BaseModel):

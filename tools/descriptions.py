@@ -1,5 +1,6 @@
-"""What a team has written about one source. Stored as JSON, so fields may only be added."""
+"""What a team has written about one source."""
 
+from dataclasses import dataclass
 from typing import Literal
 
 from pydantic import BaseModel
@@ -7,6 +8,17 @@ from pydantic import BaseModel
 DEFINITION_CHARACTERS = 1_000
 
 Weekday = Literal["Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"]
+
+
+@dataclass(frozen=True)
+class Described:
+    """A table as a file describes it, not yet matched to the catalog."""
+
+    schema: str  # Empty if the file does not say.
+    table: str
+    description: str
+    columns: dict[str, str]
+    is_source: bool = False  # Raw input to dbt, which often shares its name with a model.
 
 
 class ViewDescription(BaseModel):
@@ -27,6 +39,8 @@ class Definition(BaseModel):
 
 
 class Descriptions(BaseModel):
+    """Stored as JSON, so fields may only be added, here and in its parts."""
+
     views: dict[str, ViewDescription] = {}  # By `Relation.name`.
     definitions: list[Definition] = []
     week_starts: Weekday | None = None

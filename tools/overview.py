@@ -64,6 +64,7 @@ class Shelf:
         self._glossary = Glossary(self.definitions, descriptions, token_budget // 3)
         self._budget = token_budget - self._glossary.tokens - tokens(LARGE_CATALOG)
         self._bare = self._whole_catalog()
+        # What was written before, with the profiles that it was written from.
         self._last: tuple[dict[str, Profile], Outline] | None = None
         self._matched: dict[str, tuple[Profile | None, Outline]] = {}
         self._index: Index | None = None

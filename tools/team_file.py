@@ -1,20 +1,17 @@
 """Reads the YAML file in which a team writes its own definitions and descriptions."""
 
+import calendar
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 from typing import get_args
 
-from tools.dbt import Described
-from tools.descriptions import DEFINITION_CHARACTERS, Weekday
+from tools.descriptions import DEFINITION_CHARACTERS, Described, Weekday
 from tools.user_files import known_keys
 from tools.yaml_file import Entries
 
-MONTHS = (
-    "January", "February", "March", "April", "May", "June",
-    "July", "August", "September", "October", "November", "December",
-)  # fmt: skip
+MONTHS = calendar.month_name[1:]
 
 
 @dataclass(frozen=True)
@@ -44,19 +41,12 @@ class TeamFile:
         typed = self._entries.text("fiscal_year_starts")
         if not typed:
             return None
-        # Digits alone are refused: 04-01 is April in one country and January in the next.
-        parts = re.findall(r"(\d+)(?:st|nd|rd|th)?|([^\W\d]+)", typed.lower())
-        days = [digits for digits, _ in parts if digits] or ["1"]
-        names = [word for _, word in parts if word not in ("", "of")]
-        month = _position(names[0], MONTHS) if len(names) == len(days) == 1 else None
-        try:
-            if month is not None:
-                return f"{MONTHS[month]} {date(2001, month + 1, int(days[0])).day}"
-        except (ValueError, OverflowError):
-            pass
-        raise self._entries.error(
-            "fiscal_year_starts", f'Cannot read "{typed}". Write a month and a day, like April 1.'
-        )
+        if not (start := _month_and_day(typed)):
+            raise self._entries.error(
+                "fiscal_year_starts",
+                f'Cannot read "{typed}". Write a month and a day, like April 1.',
+            )
+        return start
 
     def views(self) -> list[Described]:
         views = self._entries.mapping("views")
@@ -94,6 +84,7 @@ class TeamFile:
 
 
 def _as_item(terms: Entries, term: str) -> Entries:
+    """The short form, "term: meaning", as an item of the list."""
     item = Entries(terms.path, terms.lines.get(term, terms.line))
     value = terms[term]
     item.update(value if isinstance(value, Entries) else {"meaning": value}, term=term)
@@ -110,7 +101,22 @@ def _views(item: Entries) -> list[str] | None:
     return [] if [name.lower() for name in names] == ["all"] else names or None
 
 
+def _month_and_day(typed: str) -> str | None:
+    """Digits alone are refused: 04-01 is April in one country and January in the next."""
+    parts = re.findall(r"(\d+)(?:st|nd|rd|th)?|([^\W\d]+)", typed.lower())
+    days = [digits for digits, _ in parts if digits] or ["1"]
+    names = [word for _, word in parts if word not in ("", "of")]
+    if len(names) != 1 or len(days) != 1 or (month := _position(names[0], MONTHS)) is None:
+        return None
+    try:
+        day = date(2001, month + 1, int(days[0])).day  # Not a leap year: it must come every year.
+    except (ValueError, OverflowError):
+        return None
+    return f"{MONTHS[month]} {day}"
+
+
 def _position(typed: str, names: Sequence[str]) -> int | None:
+    """Of the name that was typed, whole or as its first three letters or more."""
     start = typed.rstrip(".").capitalize()
     return next(
         (n for n, name in enumerate(names) if len(start) > 2 and name.startswith(start)), None

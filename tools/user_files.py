@@ -8,19 +8,21 @@ from pathlib import Path
 from typing import Any
 
 from tools.errors import SetupError
-from tools.yaml_file import MAX_BYTES, Entries, read_yaml
+from tools.yaml_file import Entries, read_yaml
+
+MAX_BYTES = 2_000_000
 
 
-def read_bytes(path: Path) -> bytes:
+def read_bytes(
+    path: Path, most: int = MAX_BYTES, fix: str = "Split it into several files."
+) -> bytes:
     try:
         with path.open("rb") as file:
-            content = file.read(MAX_BYTES + 1)
+            content = file.read(most + 1)
     except OSError as error:
         raise SetupError(f"Cannot read {path}: {error.strerror}.") from None
-    if len(content) > MAX_BYTES:
-        raise SetupError(
-            f"{path} is over {MAX_BYTES // 1_000_000} MB. Split it into several files."
-        )
+    if len(content) > most:
+        raise SetupError(f"{path} is over {most // 1_000_000} MB. {fix}")
     return content
 
 
@@ -47,6 +49,7 @@ def known_keys(entries: Entries, known: list[str]) -> Entries:
 
 @contextmanager
 def blaming(entries: Entries, key: str) -> Iterator[None]:
+    """Puts the file and the key's line before any error that is raised inside."""
     try:
         yield
     except SetupError as error:

@@ -8,7 +8,6 @@ import yaml
 
 from tools.errors import SetupError
 
-MAX_BYTES = 2_000_000
 MAX_DEPTH = 40
 
 
@@ -64,7 +63,7 @@ class _Loader(yaml.SafeLoader):
 
 def _entries(loader: _Loader, node: yaml.MappingNode) -> Iterator[Entries]:
     entries = Entries(loader.path, node.start_mark.line + 1)
-    yield entries
+    yield entries  # PyYAML comes back for the rest, so that an alias can refer to this mapping.
     for key, _ in node.value:
         if not isinstance(key, yaml.ScalarNode):
             raise entries.error(None, "A value that starts with { or [ must be put in quotes.")
@@ -72,7 +71,7 @@ def _entries(loader: _Loader, node: yaml.MappingNode) -> Iterator[Entries]:
         entries.lines[key.value] = key.start_mark.line + 1
         if repeated:
             raise entries.error(key.value, f'"{key.value}" is given twice. Keep one.')
-    loader.flatten_mapping(node)
+    loader.flatten_mapping(node)  # Brings in what "<<" merges. The mapping's own keys come last.
     node.value = list({key.value: (key, value) for key, value in node.value}.values())
     for key, value in node.value:
         entries[str(key.value)] = loader.construct_object(value)
@@ -85,10 +84,6 @@ _Loader.add_constructor("tag:yaml.org,2002:map", _entries)
 
 
 def read_yaml(path: Path, content: bytes) -> Any:
-    if len(content) > MAX_BYTES:
-        raise SetupError(
-            f"{path} is over {MAX_BYTES // 1_000_000} MB. Split it into several files."
-        )
     try:
         loader = _Loader(content)
         loader.path = path
