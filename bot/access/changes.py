@@ -47,9 +47,10 @@ class Change:
     detail: str = ""
 
     def __str__(self) -> str:
-        return self.in_full(most=30)
+        return self.in_words(most=30)
 
-    def in_full(self, most: int | None = None) -> str:
+    def in_words(self, most: int | None = None) -> str:
+        """Names every view, or only the first `most`."""
         views = listing(self.views, most or len(self.views)) if self.views else ""
         return " ".join(filter(None, (self.what, views, self.detail)))
 
@@ -91,4 +92,6 @@ def differences(before: Access, after: Access) -> list[Change]:
 
 
 def with_expiry(access: Access) -> list[str]:
-    return [f"{k} (until {moment(until)})" if until else k for k, until in access.views.items()]
+    return [
+        f"{name} (until {moment(until)})" if until else name for name, until in access.views.items()
+    ]

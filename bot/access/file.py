@@ -8,6 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+import sqlalchemy as sa
 import yaml
 
 from bot.access.changes import AUDIENCES, Access, Change
@@ -21,6 +22,8 @@ from tools.yaml_file import Entries, read_yaml
 SHAPE = 'Start it with "channels:", as `datadesk access export` does.'
 # To YAML "#sales:" is a comment, and what is indented under it joins the channel above.
 _LOST_HEADING = re.compile(rb"^( *)#[^\s#:]+:(?:[ \t\r]*(?:#.*)?\n)+\1 +[^\s#]", re.MULTILINE)
+# People write the end of 9999 for "never". In UTC that can be a year too late to print.
+_LATEST = datetime(9999, 12, 31, 23, 59, 59, tzinfo=UTC)
 
 
 def export_access(grants: Grants) -> str:
@@ -53,13 +56,7 @@ def apply_access(
 ) -> dict[str, list[Change]]:
     """All or nothing. Without `prune`, what the file does not mention stays."""
     wanted: dict[str, tuple[Access, Entries]] = {}
-    document = read_yaml(path, content := read_bytes(path))
-    if lost := _LOST_HEADING.search(content := content.replace(b"\0", b"")):
-        line = content.count(b"\n", 0, lost.start()) + 1
-        raise SetupError(f'{path}, line {line}: Put a channel\'s name in quotes, as in "#sales":')
-    if not isinstance(document, Entries) or not document:
-        raise SetupError(f"{path} is not an access file. {SHAPE}")
-    channels = known_keys(document, ["channels"]).mapping("channels")
+    channels = _read_channels(path)
     for typed in channels:
         with blaming(channels, typed):
             if (holder := find_holder(typed)) in wanted:
@@ -69,7 +66,7 @@ def apply_access(
 
     changes = {}
     with grants.state.begin(lock="access") as connection:
-        stored = connection.execute(holders.select().with_only_columns(holders.c.id)).scalars()
+        stored = connection.scalars(sa.select(holders.c.id))
         for holder in sorted({*wanted, *(stored if prune else ())}):
             edit = partial(_as_given, wanted.get(holder), prune, grants.state.now())
             if found := grants.apply(connection, holder, edit, by):
@@ -77,6 +74,18 @@ def apply_access(
         if dry_run:
             connection.rollback()
     return changes
+
+
+def _read_channels(path: Path) -> Entries:
+    content = read_bytes(path)
+    document = read_yaml(path, content)
+    content = content.replace(b"\0", b"")  # So that the search below works on UTF-16 too.
+    if lost := _LOST_HEADING.search(content):
+        line = content.count(b"\n", 0, lost.start()) + 1
+        raise SetupError(f'{path}, line {line}: Put a channel\'s name in quotes, as in "#sales":')
+    if not isinstance(document, Entries) or not document:
+        raise SetupError(f"{path} is not an access file. {SHAPE}")
+    return known_keys(document, ["channels"]).mapping("channels")
 
 
 def _read_entry(grants: Grants, holder: str, entry: Entries) -> Access:
@@ -107,13 +116,15 @@ def _views(entry: Entries) -> Iterator[tuple[str, float | None]]:
             yield item.strip(), None
             continue
         item = known_keys(item, ["name", "until"])
-        try:
-            until = datetime.fromisoformat(item.text("until"))
-        except ValueError:
-            raise item.error(
-                "until", '"until" must be a date or time such as 2030-01-31.'
-            ) from None
-        yield item.text("name"), until.replace(tzinfo=until.tzinfo or UTC).timestamp()
+        yield item.text("name"), _until(item)
+
+
+def _until(item: Entries) -> float:
+    try:
+        until = datetime.fromisoformat(item.text("until"))
+    except ValueError:
+        raise item.error("until", '"until" must be a date or time such as 2030-01-31.') from None
+    return min(until.replace(tzinfo=until.tzinfo or UTC), _LATEST).timestamp()
 
 
 def _words(entry: Entries, key: str, *, nested: bool = False) -> list[Any]:
@@ -129,6 +140,7 @@ def _words(entry: Entries, key: str, *, nested: bool = False) -> list[Any]:
 def _as_given(
     wanted: tuple[Access, Entries] | None, prune: bool, now: float, before: Access
 ) -> Access:
+    """A holder's access once the file is applied. `wanted` is None if the file leaves it out."""
     if wanted is None:
         return Access(before.holder)
     given, entry = wanted
@@ -140,7 +152,7 @@ def _as_given(
         return given
     if given.views:
         with blaming(entry, "source"):
-            before.adding(given.source, [])
+            before.adding(given.source, [])  # Raises if it reads another source.
         before = replace(before, source=given.source, views={**before.views, **given.views})
     if "audience" in entry:
         before = replace(before, guests=given.guests, external=given.external)

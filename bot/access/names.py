@@ -8,6 +8,8 @@ from tools.errors import SetupError
 _STRAIGHT_QUOTES = str.maketrans("“”„«»‘’‚", '"""""\'\'\'')
 _NAME = re.compile(r"""(?:"[^"]*"|`[^`]*`|'[^']*'|\[[^\]]*\]|[^\s,;])+""")
 _ID = re.compile(r"[CDGUW][A-Z0-9]+")
+_MENTION = re.compile(r"<[#@](\w+)(?:\|[^>]*)?>")
+_LINK = re.compile(r"https://\S+/(?:archives|team|client/\w+)/(\w+)\S*")
 
 
 def split_names(text: str) -> list[str]:
@@ -25,19 +27,24 @@ def _unwrap(name: str) -> list[str]:
 
 
 def holder_id(typed: str) -> str | None:
-    """The id in an id, a mention or a channel's link. None for anything else, such as a name."""
+    """The id in an id, a mention or a link. None for anything else, such as a name."""
     text = typed.strip()
     if text.lower() == TERMINAL:
         return TERMINAL
-    if wrapped := re.fullmatch(r"<[#@](\w+)(?:\|[^>]*)?>|https://\S+/archives/(\w+)\S*", text):
-        text = wrapped[1] or wrapped[2]
-    if re.fullmatch(r"[a-z]\d\w*", text, re.IGNORECASE):
+    if wrapped := _MENTION.fullmatch(text) or _LINK.fullmatch(text):
+        text = wrapped[1]
+    if re.fullmatch(r"[a-z]\d\w*", text, re.IGNORECASE):  # An ID in lower case.
         text = text.upper()
     if not _ID.fullmatch(text):
         return None
     if text.startswith("D"):
         raise SetupError("A direct message has its person's grants. Give their member ID (U…).")
     return text
+
+
+def could_be_id_or_name(word: str) -> bool:
+    """True of GENERAL, since an ID need not hold a digit, and of a short word such as g2m."""
+    return bool(re.fullmatch(r"[CDGUW][A-Z]+|[cdguw]\d[a-z0-9]{0,6}", word))
 
 
 def is_person(holder: str) -> bool:

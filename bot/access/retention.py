@@ -25,6 +25,7 @@ def expire(state: State, days: float, audit_days: float) -> None:
             questions.delete().where(ended, questions.c.asked_at < now - ids_days * DAY)
         )
         connection.execute(threads.delete().where(~in_use))
+        # A post is timed by the real clock, since it is compared with Slack's.
         connection.execute(posts.delete().where(posts.c.intent_at < time.time() - ids_days * DAY))
         if audit_days:
             connection.execute(audit.delete().where(audit.c.at < now - audit_days * DAY))

@@ -1,20 +1,21 @@
 """Commands that show and change who may read what."""
 
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 import click
 
-from bot.access.changes import Change, opening_to, with_expiry
+from bot.access.changes import Access, Change, opening_to, with_expiry
 from bot.access.file import apply_access, export_access
 from bot.access.names import split_names
+from bot.cli.arguments import ListsByDefault, find_holder, source_option
 from bot.cli.output import as_json_option, print_json, print_table, say
 from bot.cli.wiring import Parts
 from bot.state.questions import TERMINAL
 from tools.errors import SetupError
+from tools.results import Json
 from tools.wording import listing, moment
-
-source_option = click.option("--source", default="", metavar="NAME", help="Which database.")
 
 
 @click.command()
@@ -28,7 +29,7 @@ def allow(parts: Parts, channel: str, views: tuple[str, ...], source: str) -> No
     CHANNEL is a channel's ID or name, a member ID for that person's direct messages, or
     "terminal" for `datadesk ask`.
     """
-    holder = parts.holder(channel)
+    holder = find_holder(parts, channel)
     edit = parts.grants.allowing(holder, _names(views), source)
     _report(holder, parts.grants.change(holder, edit, TERMINAL))
 
@@ -40,7 +41,7 @@ def allow(parts: Parts, channel: str, views: tuple[str, ...], source: str) -> No
 @click.pass_obj
 def revoke(parts: Parts, channel: str, views: tuple[str, ...], everything: bool) -> None:
     """Take views away from CHANNEL. It counts at once, in running questions too."""
-    holder = parts.holder(channel)
+    holder = find_holder(parts, channel)
     names = list(parts.grants.of(holder).views) if everything else _names(views)
     changes = parts.grants.change(holder, parts.grants.revoking(holder, names), TERMINAL)
     _report(holder, changes)
@@ -54,7 +55,7 @@ def revoke(parts: Parts, channel: str, views: tuple[str, ...], everything: bool)
 @click.pass_obj
 def switch(parts: Parts, channel: str, source: str) -> None:
     """Keep CHANNEL's grants, and read them from SOURCE."""
-    holder = parts.holder(channel)
+    holder = find_holder(parts, channel)
     _report(holder, parts.grants.change(holder, parts.grants.switching(holder, source), TERMINAL))
 
 
@@ -64,8 +65,9 @@ def switch(parts: Parts, channel: str, source: str) -> None:
 @click.pass_obj
 def audience(parts: Parts, channel: str, kinds: tuple[str, ...]) -> None:
     """Show data in CHANNEL although it has guests or is shared; or, with "members", stop."""
-    holder = parts.holder(channel)
-    _report(holder, parts.grants.change(holder, opening_to(_names(kinds)), TERMINAL))
+    holder = find_holder(parts, channel)
+    edit = opening_to(split_names(" ".join(kinds)))
+    _report(holder, parts.grants.change(holder, edit, TERMINAL))
 
 
 @click.command("grants-sql")
@@ -75,19 +77,13 @@ def audience(parts: Parts, channel: str, kinds: tuple[str, ...]) -> None:
 @click.pass_obj
 def grants_sql(parts: Parts, channel: str | None, source: str, login: str) -> None:
     """Print SQL for a login that reads only CHANNEL's grants, or all grants on a source."""
-    holder = parts.holder(channel) if channel else ""
+    holder = find_holder(parts, channel) if channel else ""
     chosen = parts.grants.source(source, holder)
     everyone = [parts.grants.of(holder)] if holder else parts.grants.all()
     names = frozenset(name for one in everyone if one.source == chosen.name for name in one.views)
     if not names:
         raise SetupError("Nothing is granted there yet. First run: datadesk allow CHANNEL VIEW")
     click.echo(chosen.grants_sql(names, login or f"datadesk_{holder.lower() or chosen.name}"))
-
-
-class ListsByDefault(click.Group):
-    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        named = args and (args[0] in self.commands or args[0] in ctx.help_option_names)
-        return super().parse_args(ctx, args if named else ["list", *args])
 
 
 @click.group(cls=ListsByDefault)
@@ -105,28 +101,17 @@ def list_access(parts: Parts, channel: str | None, view: str, as_json: bool) -> 
     found = parts.grants.readers(view) if view else parts.grants.all()
     if view and not found:
         parts.grants.spelt(view)  # A misspelt name must not pass for "nobody can read it".
-    if holder := channel and parts.holder(channel):
+    if channel:
+        holder = find_holder(parts, channel)
         found = [one for one in found if one.holder == holder]
-    rows = [
-        {
-            "channel": one.holder,
-            "source": one.source,
-            "views": list(one.views),
-            "expires": {name: moment(until) for name, until in one.views.items() if until},
-            "audience": one.audience,
-            "notes": one.notes,
-        }
-        for one in found
-    ]
     if as_json:
-        return print_json(rows)
-    lines = [
+        print_json([_as_json(one) for one in found])
+        return
+    rows = [
         (one.holder, one.source, ", ".join(with_expiry(one)), ", ".join(one.audience), one.notes)
         for one in found
     ]
-    return print_table(
-        ["Channel", "Source", "Views", "Also shown to", "Notes"], lines, "No grants."
-    )
+    print_table(["Channel", "Source", "Views", "Also shown to", "Notes"], rows, "No grants.")
 
 
 @access.command()
@@ -143,28 +128,35 @@ def export(parts: Parts) -> None:
 @click.pass_obj
 def apply(parts: Parts, file: Path, dry_run: bool, prune: bool) -> None:
     """Make access match FILE, all or nothing."""
-    changes = apply_access(parts.grants, file, parts.holder, TERMINAL, prune=prune, dry_run=dry_run)
+    find = partial(find_holder, parts)
+    changes = apply_access(parts.grants, file, find, TERMINAL, prune=prune, dry_run=dry_run)
     for holder, its_changes in changes.items():
         _report(holder, its_changes)
-    say(
-        "Nothing to change."
-        if not changes
-        else "Dry run: nothing changed."
-        if dry_run
-        else "Applied."
-    )
+    if not changes:
+        say("Nothing to change.")
+    else:
+        say("Dry run: nothing changed." if dry_run else "Applied.")
+
+
+def _as_json(one: Access) -> Json:
+    return {
+        "channel": one.holder,
+        "source": one.source,
+        "views": list(one.views),
+        "expires": {name: moment(until) for name, until in one.views.items() if until},
+        "audience": one.audience,
+        "notes": one.notes,
+    }
 
 
 def _names(arguments: Sequence[str]) -> list[str]:
     """The shell has split at spaces already, so a space that is left belongs to a name."""
-    names = [
-        name
-        for argument in arguments
-        for name in (
-            split_names(argument) if set(argument) & set(",;`'“‘\n") else [argument.strip()]
-        )
-        if name
-    ]
+    names = []
+    for argument in arguments:
+        if set(argument) & set(",;`'“‘\n"):
+            names += split_names(argument)
+        elif argument.strip():
+            names.append(argument.strip())
     if not names:
         raise SetupError("Name at least one view.")
     return names
@@ -172,6 +164,6 @@ def _names(arguments: Sequence[str]) -> list[str]:
 
 def _report(holder: str, changes: Sequence[Change]) -> None:
     for change in changes:
-        say(f"{holder}: {change.in_full()}")
+        say(f"{holder}: {change.in_words()}")
     if not changes:
         say(f"{holder}: that was already so.")

@@ -12,16 +12,14 @@ from bot.agent.outcome import Outcome, ToolRun
 from bot.agent.prompt import Background
 from bot.agent.receipt import receipt, warnings
 from bot.agent.steps import Caller
+from bot.cli.arguments import channel_option, find_holder
 from bot.cli.logs import start_logging
 from bot.cli.output import as_json_option, print_json, print_table, say
 from bot.cli.wiring import Parts
 from bot.slack.directory import known_zone
 from bot.slack.reply import answer_text
 from bot.state.questions import TERMINAL, Question, reference, store_question
-
-channel_option = click.option(
-    "--channel", default=TERMINAL, show_default=True, metavar="ID", help="Whose grants apply."
-)
+from tools.results import Json
 
 
 @dataclass(frozen=True)
@@ -32,7 +30,9 @@ class FromTerminal(Caller):
         return Background(timezone=known_zone(get_localzone_name() or "UTC"))
 
     def show(self, runs: Sequence[ToolRun]) -> None:
-        for run in [] if self.quiet else runs:
+        if self.quiet:
+            return
+        for run in runs:
             say(f"{run.output.summary}\n  {run.output.sql}".rstrip(), err=True)
 
 
@@ -64,32 +64,38 @@ def ask_desk(desk: Desk, holder: str, text: str, caller: Caller) -> tuple[Questi
 def ask(parts: Parts, channel: str, as_json: bool, words: tuple[str, ...]) -> None:
     """Ask one question under a channel's grants. Exits with 1 if it is refused or fails."""
     start_logging(parts.settings)
-    question, outcome = ask_desk(parts.desk, parts.holder(channel), " ".join(words), FromTerminal())
+    holder = find_holder(parts, channel)
+    question, outcome = ask_desk(parts.desk, holder, " ".join(words), FromTerminal())
     if as_json:
-        queries = [
-            {"sql": output.sql, "views": output.views, "error": None} | output.content
-            for output in outcome.outputs
-            if output.sql and (output.result or output.failure)
-        ]
-        print_json(
-            {
-                "answer": outcome.text,
-                "status": outcome.status,
-                "queries": queries,
-                "usage": outcome.usage.model_dump(),
-                "unverified": outcome.unverified,
-                "warnings": warnings(outcome),
-                "reference": question.id,
-            }
-        )
+        print_json(_as_json(question, outcome))
     else:
-        say(answer_text(outcome) + "\n")
-        for result in outcome.results[-1:]:
-            if len(result.rows) * len(result.columns) > 1:
-                print_table(result.columns, result.rows)
-        for line in filter(
-            None, [*warnings(outcome), receipt(outcome), f"Reference {question.id}"]
-        ):
-            say(line)
+        _print_answer(question, outcome)
     if not outcome.has_answer:
         raise SystemExit(1)
+
+
+def _as_json(question: Question, outcome: Outcome) -> Json:
+    queries = [
+        {"sql": output.sql, "views": output.views, "error": None} | output.content
+        for output in outcome.outputs
+        if output.sql and (output.result or output.failure)
+    ]
+    return {
+        "answer": outcome.text,
+        "status": outcome.status,
+        "queries": queries,
+        "usage": outcome.usage.model_dump(),
+        "unverified": outcome.unverified,
+        "warnings": warnings(outcome),
+        "reference": question.id,
+    }
+
+
+def _print_answer(question: Question, outcome: Outcome) -> None:
+    say(answer_text(outcome) + "\n")
+    if outcome.results:
+        last = outcome.results[-1]
+        if len(last.rows) * len(last.columns) > 1:
+            print_table(last.columns, last.rows)
+    footer = [*warnings(outcome), receipt(outcome), f"Reference {question.id}"]
+    say("\n".join(filter(None, footer)))

@@ -13,7 +13,8 @@ from bot.access.gate import AtTerminal, Refusal
 from bot.agent.cases import Case, read_cases
 from bot.agent.compare import same_rows
 from bot.agent.desk import Desk
-from bot.cli.ask import FromTerminal, ask_desk, channel_option
+from bot.cli.arguments import channel_option, find_holder
+from bot.cli.ask import FromTerminal, ask_desk
 from bot.cli.logs import start_logging
 from bot.cli.output import as_json_option, print_json, print_table, say
 from bot.cli.wiring import Parts
@@ -55,19 +56,13 @@ def evaluate(
     if bool(file) == verified:
         raise SetupError("Give either a FILE or --verified.")
     start_logging(parts.settings)
-    holder = parts.holder(channel)
+    holder = find_holder(parts, channel)
     try:
         scope = parts.gate.open(AtTerminal(holder)).scope
     except Refusal as refusal:
         raise SetupError(str(refusal)) from None
     given = read_cases(file) if file else _verified_cases(parts, scope)
-    cases = [
-        case
-        for case in given
-        if (not db or case.db.lower() == db.lower())
-        and case.source.lower().replace("-", "_") in ("", scope.source.name)
-        and (scope.source.dialect.startswith(case.dialect.lower()[:8]))
-    ]
+    cases = [case for case in given if _applies(case, scope, db)]
     if skipped := len(given) - len(cases):
         say(
             f"Skipped {skipped} of {len(given)}: they name another db, source or dialect.", err=True
@@ -96,6 +91,15 @@ def evaluate(
         )
     if report["accuracy"] < min_accuracy:
         raise SystemExit(1)
+
+
+def _applies(case: Case, scope: Scope, db: str) -> bool:
+    source = scope.source
+    return (
+        db.lower() in ("", case.db.lower())
+        and case.source.lower().replace("-", "_") in ("", source.name)
+        and case.dialect.lower() in ("", source.dialect, source.label.lower())
+    )
 
 
 def _verified_cases(parts: Parts, scope: Scope) -> list[Case]:

@@ -6,7 +6,7 @@ import click
 
 from bot.agent.cases import read_cases, write_cases
 from bot.agent.verified import Verified
-from bot.cli.access import ListsByDefault, source_option
+from bot.cli.arguments import ListsByDefault, source_option
 from bot.cli.output import as_json_option, print_json, print_table, say
 from bot.cli.wiring import Parts
 from bot.state.questions import TERMINAL

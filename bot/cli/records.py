@@ -12,6 +12,7 @@ import click
 from bot.access import audit as log
 from bot.agent.outcome import Outcome
 from bot.agent.receipt import warnings
+from bot.cli.arguments import find_holder
 from bot.cli.output import as_json_option, print_json, print_table, say
 from bot.cli.wiring import Parts
 from bot.state.database import DAY
@@ -39,8 +40,8 @@ def audit(
         view = view and parts.grants.spelt(view)
     entries = log.entries(
         parts.state,
-        channel=channel and parts.holder(channel),
-        user=user and parts.holder(user),
+        channel=channel and find_holder(parts, channel),
+        user=user and find_holder(parts, user),
         view=view,
         since=_instant(since, "--since") if since else 0,
         until=_instant(until, "--until", end_of_day=True) if until else 1e11,

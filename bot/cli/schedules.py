@@ -3,7 +3,7 @@
 import click
 
 from bot.access.schedules import DONE, Action
-from bot.cli.access import ListsByDefault
+from bot.cli.arguments import ListsByDefault, find_holder
 from bot.cli.output import as_json_option, print_json, print_table, say
 from bot.cli.wiring import Parts
 from bot.state.questions import TERMINAL
@@ -32,7 +32,7 @@ def list_schedules(parts: Parts, channel: str | None, as_json: bool) -> None:
             "paused": one.paused_because,
             "sql": one.plan.sql,
         }
-        for one in parts.schedules.all(holder=parts.holder(channel) if channel else "")
+        for one in parts.schedules.all(holder=find_holder(parts, channel) if channel else "")
     ]
     if as_json:
         print_json(rows)

@@ -7,6 +7,7 @@ import click
 
 from bot.access.names import is_person
 from bot.access.retention import forget_person, forget_thread
+from bot.cli.arguments import find_holder
 from bot.cli.output import say
 from bot.cli.wiring import Parts
 from bot.jobs.engine import delete_ended_workflows
@@ -31,7 +32,7 @@ def forget(parts: Parts, thread: str | None, user: str | None) -> None:
     """
     if thread and not user and (found := THREAD.search(thread)):
         erased = forget_thread(parts.state, found[1], f"{found[2]}.{found[3]}")
-    elif user and not thread and is_person(person := parts.holder(user)):
+    elif user and not thread and is_person(person := find_holder(parts, user)):
         erased = forget_person(parts.state, person)
     else:
         raise SetupError(
@@ -53,7 +54,11 @@ def copy(parts: Parts, url: str) -> None:
     """Copy all state to the empty database at URL. Stop the bot first."""
     if parts.state.is_sqlite:
         parts.callback(OnlyProcess(parts.state).leave)
-    with closing(State(url)) as target:
+    try:
+        target = State(url)
+    except SetupError as error:  # The setting is not at fault here.
+        raise SetupError(str(error).replace("STATE_URL", "URL")) from None
+    with closing(target):
         if target.url == parts.state.url:
             raise SetupError("That is the database in STATE_URL. Give the new one.")
         rows = sum(copy_state(parts.state, target).values())

@@ -5,6 +5,7 @@ import re
 
 import pytest
 
+from bot.access.names import holder_id
 from tests.rig import ASKER, EMPTY, FINANCE, SALES
 
 
@@ -21,20 +22,51 @@ def apply(rig, content, *flags, code=0):
 
 def test_allow_and_revoke_take_names_as_typed_and_need_no_slack(rig):
     rig.sql('CREATE VIEW "Order Lines" AS SELECT 1')
-    rig.cli("allow", EMPTY.lower(), "ORDERS,", "`customers`", "order lines")
-    assert granted(rig, EMPTY) == {EMPTY: ["Order Lines", "customers", "orders"]}
+    channel = "C0123ABCD"
+    rig.cli("allow", channel.lower(), "ORDERS,", "`customers`", "order lines")
+    assert granted(rig, channel) == {channel: ["Order Lines", "customers", "orders"]}
     rig.sql("DROP VIEW customers")
-    rig.cli("revoke", f"<#{EMPTY}|empty>", "Customers", "“Order Lines”")
-    assert granted(rig, EMPTY) == {EMPTY: ["orders"]}
-    rig.cli("revoke", EMPTY, "--all")
-    assert granted(rig, EMPTY) == {}
+    rig.cli("revoke", f"<#{channel}|empty>", "Customers", "“Order Lines”")
+    assert granted(rig, channel) == {channel: ["orders"]}
+    rig.cli("revoke", channel, "--all")
+    assert granted(rig, channel) == {}
     assert rig.slack.calls == []
 
 
 def test_a_channels_name_is_looked_up(rig):
     rig.cli("allow", "#Empty", "orders")
+    rig.slack.add_channel("C9GENERAL", "general", [ASKER])
+    rig.cli("allow", "GENERAL", "orders")
     assert granted(rig, "empty") == {EMPTY: ["orders"]}
+    assert granted(rig, "C9GENERAL") == {"C9GENERAL": ["orders"]}
     assert "no channel" in rig.cli("allow", "#nowhere", "orders", code=1).output
+
+
+@pytest.mark.parametrize("name", ["GENERAL", "CUSTOMERS", "DATA", "UX", "g2m", "d2c"])
+def test_a_name_that_looks_like_an_id_is_looked_up_too(rig, name):
+    rig.slack.add_channel("C9NAMED", name.lower(), [ASKER])
+    assert rig.cli("audience", name, "guests").output.startswith("C9NAMED: set")
+    assert apply(rig, f"channels: {{{name}: {{notes: Net.}}}}").startswith("C9NAMED: set")
+
+
+@pytest.mark.parametrize("token", [True, False])
+def test_an_id_with_no_digit_works_and_is_said_to_be_taken_for_one(rig, token):
+    rig.env["SLACK_BOT_TOKEN"] *= token
+    result = rig.cli("audience", "CBKXQRTZE", "guests")
+    assert result.stdout.startswith("CBKXQRTZE: set")
+    assert "taking it for an ID" in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("link", "holder"),
+    [
+        (f"https://example.slack.com/archives/{EMPTY}/p1900000000000100", EMPTY),
+        (f"https://app.slack.com/client/T0123ABCD/{EMPTY}", EMPTY),
+        (f"https://example.slack.com/team/{ASKER}", ASKER),
+    ],
+)
+def test_a_link_stands_for_its_channel_or_person(link, holder):
+    assert holder_id(link) == holder
 
 
 def test_one_wrong_name_grants_nothing(rig):
@@ -94,6 +126,12 @@ def test_the_file_round_trips(rig):
     rig.env["STATE_URL"] += "-other"
     apply(rig, exported)
     assert rig.cli("access", "export").stdout == exported
+
+
+def test_a_grant_can_last_to_the_end_of_the_calendar(rig):
+    view = "{name: orders, until: '9999-12-31T23:59:59-05:00'}"
+    assert "until 9999-12-31 23:59 UTC" in apply(rig, f"channels: {{{EMPTY}: {{views: [{view}]}}}}")
+    assert "Nothing to change" in apply(rig, rig.cli("access", "export").stdout)
 
 
 def test_only_prune_removes_and_a_dry_run_only_shows(rig):

@@ -116,6 +116,12 @@ def test_a_command_names_the_wrong_setting_in_one_line(rig, command, name, value
     assert (result.exit_code, name in line) == (1, True), line
 
 
+@pytest.mark.parametrize("url", ["new.db", "sqlite:///no/such/folder.db"])
+def test_a_wrong_url_to_copy_the_state_to_is_not_blamed_on_the_setting(rig, url):
+    message = rig.cli("state", "copy", url, code=1).stderr
+    assert " URL" in message and "STATE_URL" not in message
+
+
 def test_the_environment_wins_unless_it_is_empty(rig):
     write_env(rig.folder, rig.env | {"MAX_ROWS": "wrong"})
     assert run_in(rig.folder, "access", MAX_ROWS="5").exit_code == 0
