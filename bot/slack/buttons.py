@@ -2,6 +2,7 @@
 
 from bot.access.audit import about, record
 from bot.agent import feedback
+from bot.agent.outcome import Outcome
 from bot.slack import blocks
 from bot.slack.office import Interaction, Office, done
 from bot.slack.text import clip
@@ -12,6 +13,7 @@ from tools.results import Json
 from tools.wording import listing
 
 SQL_CHARACTERS = 40_000  # Of a modal's 250 kB, where one character can take six.
+MOST_QUERIES = 40  # Of its 100 blocks, each takes two.
 
 
 def stop(office: Office, click: Interaction) -> None:
@@ -27,14 +29,7 @@ def stop(office: Office, click: Interaction) -> None:
 
 def show_sql(office: Office, click: Interaction) -> None:
     question, outcome, _ = office.permitted(click.value, click.channel)
-    parts: list[Json] = []
-    room = SQL_CHARACTERS
-    for output in reversed([output for output in outcome.outputs if output.sql][-40:]):
-        if room > 0:
-            parts[:0] = [blocks.note(output.summary), blocks.code(output.sql, room)]
-            room -= len(output.sql)
-    if room <= 0:
-        parts.append(blocks.note(f"Too long to show whole. See: datadesk trace {question.id}"))
+    parts = _sql_blocks(question.id, outcome)
     if not (outcome.results and office.people.is_admin(click.user, max_age=60)):
         office.open_modal(click, blocks.modal("SQL", parts))
         return
@@ -44,6 +39,20 @@ def show_sql(office: Office, click: Interaction) -> None:
     office.open_modal(
         click, blocks.modal("SQL", parts, "Mark as verified", "verify", question=question.id)
     )
+
+
+def _sql_blocks(id: str, outcome: Outcome) -> list[Json]:
+    """As many of the last queries as fit in a modal."""
+    queries = [output for output in outcome.outputs if output.sql]
+    parts: list[Json] = []
+    room = SQL_CHARACTERS
+    for query in reversed(queries[-MOST_QUERIES:]):
+        if room > 0:
+            parts = [blocks.note(query.summary), blocks.code(query.sql, room), *parts]
+        room -= len(query.sql)
+    if room < 0 or len(queries) > MOST_QUERIES:
+        parts.append(blocks.note(f"Too long to show whole. See: datadesk trace {id}"))
+    return parts
 
 
 def verify(office: Office, form: Interaction) -> Json:

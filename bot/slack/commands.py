@@ -64,8 +64,8 @@ def run_command(office: Office, payload: Json) -> list[Json]:
     if not admin and not (command.here and command.verb in ("", "access", "schedules")):
         raise SetupError(NOT_ADMIN)
     access = office.grants.of(command.holder)
-    if not admin and access.views and not is_person(access.holder):
-        office.gate.check_audience(access)
+    if not admin:
+        _check_audience(office, access)
 
     if command.verb == "schedules":
         return schedule_list(office.schedules.all(holder=command.holder), user, admin)
@@ -87,10 +87,14 @@ def run_command(office: Office, payload: Json) -> list[Json]:
     return [blocks.marked("\n".join(lines) or "That was already so. Nothing changed.")]
 
 
+def _check_audience(office: Office, access: Access) -> None:
+    if access.views and not is_person(access.holder):
+        office.gate.check_audience(access)
+
+
 def _audience_line(office: Office, access: Access) -> str:
     try:
-        if access.views and not is_person(access.holder):
-            office.gate.check_audience(access)
+        _check_audience(office, access)
     except Refusal as refusal:
         return f"\n{refusal}"
     return f"\nAlso shown to: {', '.join(access.audience)}." if access.audience else ""

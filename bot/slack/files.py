@@ -13,6 +13,7 @@ from tools.charts import draw
 from tools.errors import SetupError, ToolError
 from tools.results import QueryLimits, Result
 from tools.spreadsheet import to_csv
+from tools.wording import count
 
 CSV_ROWS, CSV_BYTES, EXCEL_CELL_CHARACTERS = 100_000, 50_000_000, 32_000
 CHART_ROWS = 2_000
@@ -61,8 +62,9 @@ class Files:
             cell_characters=EXCEL_CELL_CHARACTERS,
         )
         result = self._query_again(id, sql, limits, user, "download")
-        title = f"{'Only the first ' * result.truncated}{len(result.rows):,} rows, queried just now"
-        title += ", long values cut" * result.cells_cut
+        title = "Only the first " if result.truncated else ""
+        title += f"{count(len(result.rows), 'row', 'rows')}, queried just now"
+        title += ", long values cut" if result.cells_cut else ""
         self._upload(
             id, f"result-{id}.csv", title, to_csv(result.columns, result.rows, result.kinds)
         )

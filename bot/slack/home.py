@@ -19,12 +19,10 @@ MOST_CHANNELS, MOST_REQUESTS, MOST_COMPLAINTS, MOST_LINES = 20, 5, 5, 10
 def publish_home(office: Office, user: str) -> None:
     admin = office.people.is_admin(user)
     own = escape(listing(with_expiry(office.grants.of(user))))
-    parts = [
-        *(
-            _requests(office) + _channels(office) + _complaints(office) + _activity(office)
-            if admin
-            else []
-        ),
+    parts = []
+    if admin:
+        parts += _requests(office) + _channels(office) + _complaints(office) + _activity(office)
+    parts += [
         blocks.header("How to ask"),
         blocks.marked(HELP),
         blocks.marked(f"Your own grants, for direct messages with me: {own}."),

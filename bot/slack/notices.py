@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from bot.access.gate import Refusal
 from bot.access.names import is_person
+from bot.access.requests import Request
 from bot.slack import blocks
 from bot.slack.api import PATIENCE, Refused, SlackFailure
 from bot.slack.office import Office
@@ -13,7 +14,7 @@ from bot.slack.reply import plan_in_words
 from bot.slack.requests import request_blocks
 from bot.slack.text import escape, mention
 from bot.state.posts import load_post
-from bot.state.questions import reference
+from bot.state.questions import TERMINAL, reference
 from tools.results import Json
 
 
@@ -23,6 +24,8 @@ class Notices:
     key: str
 
     def announce(self, holder: str, by: str, changes: list[str]) -> None:
+        if holder == TERMINAL:  # Slack would take the word for a channel's name.
+            return
         text = f"{mention(by)} changed what can be queried here{self._listed(holder, changes)}."
         self._post(self.key, holder, [blocks.marked(text)])
 
@@ -61,20 +64,7 @@ class Notices:
             self.office.intake.offer(asked.model_copy(update=again), addressed=True)
         if changes and not is_person(asked.holder):
             self.announce(asked.holder, by, changes)
-
-        parts = [*request_blocks(request, with_buttons=False), blocks.marked(f"{verdict} this.")]
-        for admin in self.office.people.admins():
-            post = load_post(self.office.state, f"request:{question}:{admin}")
-            if post and post.ts:
-                with suppress(SlackFailure):
-                    self.office.slack.call(
-                        "chat.update",
-                        patience=PATIENCE,
-                        channel=post.channel,
-                        ts=post.ts,
-                        text=f"{verdict} a request.",
-                        blocks=parts,
-                    )
+        self._close_admins_messages(request, verdict)
 
     def tell_of_schedule(self, schedule: str, thread: str) -> None:
         if found := self.office.schedules.get(schedule):
@@ -93,6 +83,22 @@ class Notices:
             text = f'Your schedule "{title}" in {where} {what}. {escape(why)}'
             resume = blocks.button("Resume", "schedule_resume", schedule) if paused else None
             self._post(self.key, found.owner, [blocks.marked(text, resume)])
+
+    def _close_admins_messages(self, request: Request, verdict: str) -> None:
+        """Put the verdict where each admin's buttons were."""
+        parts = [*request_blocks(request, with_buttons=False), blocks.marked(f"{verdict} this.")]
+        for admin in self.office.people.admins():
+            post = load_post(self.office.state, f"request:{request.question.id}:{admin}")
+            if post and post.ts:
+                with suppress(SlackFailure):
+                    self.office.slack.call(
+                        "chat.update",
+                        patience=PATIENCE,
+                        channel=post.channel,
+                        ts=post.ts,
+                        text=f"{verdict} a request.",
+                        blocks=parts,
+                    )
 
     def _listed(self, holder: str, changes: list[str]) -> str:
         """The views' names, unless someone is here who may not be shown data."""

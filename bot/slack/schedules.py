@@ -77,23 +77,14 @@ def save_schedule(office: Office, form: Interaction) -> Json:
     question, outcome, _ = office.permitted(form.kept["question"])
     output = [output for output in outcome.outputs if output.result][-1]
     result, inputs = outcome.results[-1], form.inputs
-    hour, minute = map(int, inputs["time"].split(":"))
-    condition = None
-    if inputs.get("column") or inputs.get("value"):
-        if not inputs.get("column") or (value := as_number(inputs["value"].strip())) is None:
-            raise SetupError("An alert needs a column, and a number written like 1500 or 0.25.")
-        column = result.columns[int(inputs["column"])]
-        condition = Condition(column=column, test=inputs["test"], value=float(value))
     plan = Plan(
         title=inputs["title"],
         sql=result.sql,
-        cron=f"{minute} * * * *"
-        if inputs["days"] == "hourly"
-        else f"{minute} {hour} {inputs['days']}",
+        cron=_cron(inputs["days"], inputs["time"]),
         timezone=form.kept["timezone"],
         source=outcome.source,
         views=outcome.views,
-        condition=condition,
+        condition=_condition(inputs, result.columns),
         chart=output.chart,
     )
     thread = [question, *(one for one, _ in earlier_in_thread(office.state, question))]
@@ -101,6 +92,19 @@ def save_schedule(office: Office, form: Interaction) -> Json:
     plan.check(result, wording, office.state.now())
     office.schedules.create(question, plan, form.user)
     return done("Schedule", f"Scheduled.\n{plan_in_words(plan, office.state.now())}")
+
+
+def _cron(days: str, time: str) -> str:
+    hour, minute = map(int, time.split(":"))
+    return f"{minute} * * * *" if days == "hourly" else f"{minute} {hour} {days}"
+
+
+def _condition(inputs: Json, columns: Sequence[str]) -> Condition | None:
+    if not (inputs.get("column") or inputs.get("value")):
+        return None
+    if not inputs.get("column") or (value := as_number(inputs["value"].strip())) is None:
+        raise SetupError("An alert needs a column, and a number written like 1500 or 0.25.")
+    return Condition(column=columns[int(inputs["column"])], test=inputs["test"], value=float(value))
 
 
 def schedule_list(schedules: Sequence[Schedule], user: str, admin: bool) -> list[Json]:

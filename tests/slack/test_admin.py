@@ -5,9 +5,10 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from bot.slack.commands import read_command
+from bot.slack.notices import Notices
 from bot.state.database import DAY
 from tests.rig import ADMIN, ASKER, EMPTY, FINANCE, OTHER, SALES, SECRET, buttons, words
-from tests.scripted import calls, says
+from tests.scripted import calls, says, together
 
 PAY = calls("run_query", sql="SELECT role FROM payroll")
 
@@ -103,6 +104,14 @@ def test_the_form_moves_a_channel_to_another_source_only_once_it_is_empty(rig):
     slack.options(ADMIN, "granted", "")
     slack.submit(ADMIN, granted=["orders", "customers"])
     assert (rig.parts.grants.of(SALES).source, rig.views(SALES)) == ("eu", ["payroll"])
+
+
+def test_a_change_to_the_terminals_grants_is_announced_nowhere(rig):
+    with rig.new_parts() as parts:
+        for holder in ("terminal", SALES):
+            Notices(parts.office, holder).announce(holder, ADMIN, ["allowed orders"])
+    posts = [call for call in rig.slack.calls if call.method == "chat.postMessage"]
+    assert [post.args["channel"] for post in posts] == [SALES]
 
 
 def request_access(bot, channel=SALES):
@@ -226,6 +235,15 @@ def test_replaying_an_admins_payloads_changes_nothing_and_shows_nothing(bot):
     )
 
 
+def test_show_sql_says_so_when_it_leaves_a_query_out(bot, monkeypatch):
+    monkeypatch.setattr("bot.slack.buttons.MOST_QUERIES", 1)
+    queries = together(*(calls("run_query", sql=f"SELECT {c} FROM orders") for c in ("id", "day")))
+    bot.slack.click(ASKER, bot.ask("Orders?", queries, says("These.")), "show_sql")
+    shown = words(bot.slack.modal(ASKER))
+    assert "SELECT day" in shown and "SELECT id" not in shown
+    assert "datadesk trace" in shown
+
+
 def test_listed_admins_replace_the_workspaces(rig):
     rig.start(ADMIN_USER_IDS=OTHER)
     assert "Only a datadesk admin" in words(rig.command("allow payroll", ADMIN))
@@ -242,10 +260,11 @@ def test_an_outsider_who_is_an_admin_at_home_is_none_here(bot):
 def test_home_shows_an_admin_everything_and_others_their_own(bot):
     bot.cli("allow", ASKER, "customers")
     bot.ask("Hello", says("Hello."))
-    for n in range(120):
-        bot.parts.grants.change(
-            f"C9{n}", lambda access: access.adding("default", ["orders"]), ADMIN
-        )
+    with bot.parts.state.begin(lock="access") as connection:
+        for n in range(120):
+            bot.parts.grants.apply(
+                connection, f"C9{n}", lambda access: access.adding("default", ["orders"]), ADMIN
+            )
 
     admins = words(bot.home(ADMIN))
     assert f"<#{FINANCE}> (default): orders, payroll" in admins
