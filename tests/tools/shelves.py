@@ -45,9 +45,9 @@ class Library:
         self.librarian = stack.enter_context(closing(librarian))
         self.descriptions = Descriptions()
 
-    def shelf(self, *grants):
+    def shelf(self, *grants, descriptions=None):
         scope = self.source.scope(frozenset(grants or self.source.catalog()))
-        return self.librarian.shelf(scope, self.descriptions)
+        return self.librarian.shelf(scope, descriptions or self.descriptions)
 
 
 @contextmanager

@@ -12,9 +12,16 @@ MONTHS = "SELECT month, total FROM orders"
 
 
 @pytest.fixture(scope="module")
-def shelf(tmp_path_factory):
-    with library(write(tmp_path_factory.mktemp("shop") / "shop.db", SHOP)) as shop:
-        yield shop.shelf("orders", "customers")
+def shop(tmp_path_factory):
+    firms = f"""CREATE TABLE firms AS {numbers(5000)} SELECT 'Account ' || i AS name FROM n;
+                INSERT INTO firms VALUES ('Müller & Söhne GmbH'), ('ПАО Газпром нефть')"""
+    with library(write(tmp_path_factory.mktemp("shop") / "shop.db", SHOP + firms)) as shop:
+        yield shop
+
+
+@pytest.fixture(scope="module")
+def shelf(shop):
+    return shop.shelf("orders", "customers")
 
 
 @pytest.fixture(scope="module")
@@ -216,11 +223,8 @@ def test_unfit_chart_adds_a_note_and_keeps_the_rows(shelf, chart):
 
 
 @pytest.mark.parametrize("text", ["Müller Söhne", "muler sohne", "ГАЗПРОМ", "газпром нефт"])
-def test_name_is_found_among_more_values_than_are_fetched(tmp_path, text):
-    script = f"""CREATE TABLE firms AS {numbers(5000)} SELECT 'Account ' || i AS name FROM n;
-                 INSERT INTO firms VALUES ('Müller & Söhne GmbH'), ('ПАО Газпром нефть')"""
-    with library(write(tmp_path / "firms.db", script)) as firms:
-        output = call(firms.shelf(), "find_values", table="firms", column="name", text=text)
+def test_name_is_found_among_more_values_than_are_fetched(shop, text):
+    output = call(shop.shelf("firms"), "find_values", table="firms", column="name", text=text)
     wanted = "Müller & Söhne GmbH" if text.lower().startswith("m") else "ПАО Газпром нефть"
     assert output.content == {"values": [wanted]}
 
