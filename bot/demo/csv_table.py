@@ -1,20 +1,30 @@
 """One CSV file as a DuckDB table. What DuckDB would have to guess at is refused or pointed out."""
 
 import re
+from itertools import islice
 from pathlib import Path
-from typing import Any
 
 import duckdb
 
 from tools.errors import SetupError
 
+# Left to guess, DuckDB takes a row that starts with "#" for a comment, and drops it.
+_OPTIONS = (
+    "header = true, sample_size = -1, comment = '', nullstr = ['', 'n/a', 'N/A', '#N/A', 'NULL']"
+)
 _EMPTY_ROW = re.compile(r"[\s,;]*")
 _DECIMAL_COMMA = r"-?(\d+|\d{1,3}(\.\d{3})+),\d\d?"
 _DECIMAL_POINT = r"-?(\d+|\d{1,3}(,\d{3})+)\.\d\d?"
-_EITHER_WAY = r"(0?[1-9]|1[0-2])[/.-](0?[1-9]|1[0-2])[/.-]\d{2,4}\b.*"
-_ONE_WAY = r"((1[3-9]|[23]\d)[/.-]\d\d?|\d\d?[/.-](1[3-9]|[23]\d))[/.-]\d{2,4}\b.*"
+_POINT_OR_THOUSANDS = r"-?[1-9]\d{0,2}\.\d{3}"
 _AMOUNT = r"[-$€£ ]*\d[\d., \x{a0}\x{202f}]*[%$€£]?"
-_NO_VALUE = ["", "n/a", "N/A", "#N/A", "NULL"]
+_DOTTED_DATE = r"\d\d?\.\d\d?\.\d{4}"
+_DAY_OR_MONTH_FIRST = r"(0?[1-9]|1[0-2])[/.-](0?[1-9]|1[0-2])[/.-]\d{2,4}\b.*"
+_SURELY_FIRST = {
+    "%d": r"(1[3-9]|[23]\d)[/.-]\d\d?[/.-]\d{2,4}\b.*",
+    "%m": r"\d\d?[/.-](1[3-9]|[23]\d)[/.-]\d{2,4}\b.*",
+}
+_UNEVEN = "Its rows have different numbers of cells. Keep only the table."
+_DATE_ADVICE = "Write dates like 2030-01-31."
 
 
 def import_csv(database: duckdb.DuckDBPyConnection, file: Path, scratch: Path) -> list[str]:
@@ -23,68 +33,105 @@ def import_csv(database: duckdb.DuckDBPyConnection, file: Path, scratch: Path) -
     try:
         with file.open(encoding="utf-8-sig") as lines, scratch.open("w", encoding="utf-8") as kept:
             kept.writelines(line for line in lines if not _EMPTY_ROW.fullmatch(line))
-        read = "read_csv(?, header = true, sample_size = -1, nullstr = ?"
-        given = [str(scratch), _NO_VALUE]
-        database.execute(
-            f"CREATE OR REPLACE TEMP TABLE _text AS FROM {read}, all_varchar = true)", given
-        )
-        _check_shape(database)
-        options = _number_marks(database)
-        database.execute(f'CREATE TABLE "{table}" AS FROM {read}, {options})', given)
+        cells = _Cells(database, scratch)
+        _check_shape(cells)
+        _check_dates(cells)
+        read = f"read_csv(?, {_OPTIONS}, {_number_marks(cells)})"
+        database.execute(f'CREATE TABLE "{table}" AS FROM {read}', [str(scratch)])
     except UnicodeDecodeError:
         raise SetupError(f"{file.name} is not UTF-8. Save it as UTF-8 CSV.") from None
     except (duckdb.Error, SetupError) as error:
         cause = " ".join(str(error).splitlines()[:3])
         raise SetupError(f"Cannot read {file.name}: {cause}") from None
-    return [f"{file.name}: {warning}" for warning in _warnings(database, table)]
+    types = {name: kind for name, kind, *_ in database.execute(f'DESCRIBE "{table}"').fetchall()}
+    return [f"{file.name}: {warning}" for warning in _warnings(cells, types)]
 
 
-def _check_shape(database: duckdb.DuckDBPyConnection) -> None:
-    filled = _by_column(database, "count(COLUMNS(*))")
-    if not any(filled.values()):
-        raise SetupError("It has no rows.")
-    names = list(filled)  # DuckDB calls a nameless one "column3". The first may be a row number.
-    if any(re.fullmatch(r"column\d+", name) and filled[name] for name in names[1:]):
+class _Cells:
+    """The file with every cell as text, and what DuckDB guesses about it."""
+
+    def __init__(self, database: duckdb.DuckDBPyConnection, file: Path) -> None:
+        self._database = database
+        read = f"read_csv(?, {_OPTIONS}, all_varchar = true)"
+        database.execute(f'CREATE OR REPLACE TEMP TABLE "as text" AS FROM {read}', [str(file)])
+        self.filled = self._by_column("count(COLUMNS(*))")
+        if not any(self.filled.values()):
+            raise SetupError("It has no rows.")
+        guesses = "SELECT Delimiter, SkipRows, DateFormat, TimestampFormat"
+        sniffed = database.execute(f"{guesses} FROM sniff_csv(?, {_OPTIONS})", [str(file)])
+        [(self.delimiter, skipped, *formats)] = sniffed.fetchall()
+        self.first_in_dates = {format[:2] for format in formats if format}  # Such as "%d".
+        with file.open(encoding="utf-8") as lines:
+            self.above_header = list(islice(lines, skipped))
+
+    def matching(self, pattern: str) -> dict[str, int]:
+        """How many cells of each column match."""
+        return self._by_column(f"count(nullif(regexp_full_match(COLUMNS(*), '{pattern}'), false))")
+
+    def has(self, pattern: str) -> bool:
+        return any(self.matching(pattern).values())
+
+    def columns_of_only(self, pattern: str) -> list[str]:
+        return [name for name, n in self.matching(pattern).items() if 0 < n == self.filled[name]]
+
+    def columns_of_mostly(self, pattern: str) -> list[str]:
+        return [name for name, n in self.matching(pattern).items() if n > self.filled[name] / 2]
+
+    def _by_column(self, aggregate: str) -> dict[str, int]:
+        result = self._database.sql(f'SELECT {aggregate} FROM "as text"')
+        return dict(zip(result.columns, result.fetchall()[0], strict=True))
+
+
+def _check_shape(cells: _Cells) -> None:
+    names = list(cells.filled)
+    # DuckDB calls a nameless column "column3". The first may be a row number.
+    if any(re.fullmatch(r"column\d+", name) and cells.filled[name] for name in names[1:]):
         raise SetupError("The first row must name every column. Remove any title above it.")
-    if len(names) == 1 and _matching(database, r".*[;,\t].*")[names[0]] > filled[names[0]] / 2:
-        raise SetupError("Its rows have different numbers of cells. Keep only the table.")
-    certain = _matching(database, _ONE_WAY)
-    for name, count in _matching(database, _EITHER_WAY).items():
-        if count and count == filled[name] and not any(certain.values()):
+    # With uneven rows, DuckDB either skips the first ones or reads each line as one cell.
+    if any(cells.delimiter in line for line in cells.above_header):
+        raise SetupError(_UNEVEN)
+    if len(names) == 1 and cells.columns_of_mostly(r".*[;,\t].*"):
+        raise SetupError(_UNEVEN)
+
+
+def _check_dates(cells: _Cells) -> None:
+    if "%y" in cells.first_in_dates:  # It would read 15.02.24 as a day of 2015.
+        raise SetupError(f"Either the day or a two-digit year could come first. {_DATE_ADVICE}")
+    if unclear := cells.columns_of_only(_DAY_OR_MONTH_FIRST):
+        # Another column can settle it, if DuckDB has gone by that one.
+        shown = {first for first, pattern in _SURELY_FIRST.items() if cells.has(pattern)}
+        if len(shown) != 1 or shown != cells.first_in_dates - {"%Y"}:
             raise SetupError(
-                f'In "{name}" either the day or the month could come first. '
-                "Write dates like 2030-01-31."
+                f'In "{unclear[0]}" either the day or the month could come first. {_DATE_ADVICE}'
             )
 
 
-def _number_marks(database: duckdb.DuckDBPyConnection) -> str:
+def _number_marks(cells: _Cells) -> str:
     """Only a number such as 1,5 or 1.5 shows what 1,500 and 1.500 mean."""
-    comma, point = (any(_matching(database, p).values()) for p in (_DECIMAL_COMMA, _DECIMAL_POINT))
+    comma, point = cells.has(_DECIMAL_COMMA), cells.has(_DECIMAL_POINT)
     if comma == point:
         return "decimal_separator = '.'"
-    decimal, group = ",." if comma else ".,"
-    # DuckDB drops that mark wherever it stands, and would read "10.0.0.1" as 10001.
-    odd = _matching(database, rf"[\d{group}]+[{group}](\d\d?|\d{{4,}})([{group}]\d+)*")
-    grouped = odd == _matching(database, r"\d\d?\.\d\d?\.\d{4}") or not any(odd.values())
-    return f"decimal_separator = '{decimal}'" + f", thousands = '{group}'" * grouped
+    decimal, group = (",", ".") if comma else (".", ",")
+    # DuckDB drops the thousands mark wherever it stands, and would read "10.0.0.1" as 10001.
+    misplaced = cells.matching(rf"[\d{group}]+[{group}](\d\d?|\d{{4,}})([{group}]\d+)*")
+    if any(misplaced.values()) and misplaced != cells.matching(_DOTTED_DATE):
+        return f"decimal_separator = '{decimal}'"
+    return f"decimal_separator = '{decimal}', thousands = '{group}'"
 
 
-def _warnings(database: duckdb.DuckDBPyConnection, table: str) -> list[str]:
-    filled, amounts = _by_column(database, "count(COLUMNS(*))"), _matching(database, _AMOUNT)
+def _warnings(cells: _Cells, types: dict[str, str]) -> list[str]:
     found = [
         f'"{name}" was read as text, since not every cell is a plain number.'
-        for name, kind, *_ in database.execute(f'DESCRIBE "{table}"').fetchall()
-        if kind == "VARCHAR" and amounts.get(name, 0) > filled.get(name, 0) / 2
+        for name in cells.columns_of_mostly(_AMOUNT)
+        if types.get(name) == "VARCHAR"
     ]
-    if 1 in _matching(database, r"(?i)\s*(grand )?totals?:?\s*").values():
+    # Semicolons come from countries that write a thousand as 1.000.
+    if cells.delimiter == ";" and not (cells.has(_DECIMAL_COMMA) or cells.has(_DECIMAL_POINT)):
+        found += [
+            f'In "{name}" the point was read as a decimal point. If it marks thousands, remove it.'
+            for name, count in cells.matching(_POINT_OR_THOUSANDS).items()
+            if count and types.get(name) == "DOUBLE"
+        ]
+    if 1 in cells.matching(r"(?i)\s*(grand )?totals?:?\s*").values():
         found.append("A row seems to be a total. Remove it, or sums count everything twice.")
     return found
-
-
-def _matching(database: duckdb.DuckDBPyConnection, pattern: str) -> dict[str, Any]:
-    return _by_column(database, f"count(nullif(regexp_full_match(COLUMNS(*), '{pattern}'), false))")
-
-
-def _by_column(database: duckdb.DuckDBPyConnection, aggregate: str) -> dict[str, Any]:
-    result = database.sql(f"SELECT {aggregate} FROM _text")
-    return dict(zip(result.columns, result.fetchall()[0], strict=True))

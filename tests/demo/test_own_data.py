@@ -1,8 +1,10 @@
 import sqlite3
 from contextlib import closing
+from datetime import date
 
 import duckdb
 import pytest
+from sqlalchemy import make_url
 
 from bot.demo.own_data import database_url
 from tools.errors import SetupError
@@ -16,26 +18,48 @@ def total(given, folder):
         return scope.query("SELECT sum(n) FROM my_sales", QueryLimits()).rows
 
 
+def imported(folder, content, query="FROM sales"):
+    (folder / "sales.csv").write_bytes(content.encode())
+    url = make_url(database_url([str(folder / "sales.csv")], folder))
+    with closing(duckdb.connect(url.database)) as database:
+        return database.execute(query).fetchall()
+
+
 @pytest.mark.parametrize("engine", [sqlite3, duckdb])
 def test_a_database_file_is_known_by_its_content(tmp_path, engine):
-    with closing(engine.connect(str(tmp_path / "own data.db"))) as database:
+    with closing(engine.connect(str(tmp_path / "made.db"))) as database:
         database.execute("CREATE TABLE my_sales AS SELECT 3 AS n")
-    assert total([str(tmp_path / "own data.db")], tmp_path) == [[3]]
+    path = (tmp_path / "made.db").rename(tmp_path / "own data 100%41.db")
+    assert total([str(path)], tmp_path) == [[3]]
+
+
+def test_a_folder_of_csv_files_becomes_a_source(tmp_path):
+    (tmp_path / "My Sales.CSV").write_text("who,n\na,1\nb,2\n")
+    (tmp_path / "._My Sales.CSV").write_bytes(b"\0\5\x16\7")
+    (tmp_path / "old.csv").mkdir()
+    assert total([str(tmp_path)], tmp_path) == [[3]]
 
 
 @pytest.mark.parametrize(
     "content",
     [
-        "who,n\na,1\nb,2\n",
+        "Sales report\nwho,n\na,1\nb,2\n",
+        "order,n\n#1,1\n#2,1\n3,1\n",
         "\ufeffwho;n\r\na;1\r\n\r\nb;2\r\n",
         "who,n\r\na,1\n  \n,\nb,2\nc,n/a",
         "day;n\n15.02.2030;1.500\n01.03.2030;-1.497,50\n02.03.2030;0,5",
         'who,n\na,"1,500"\nb,"-1,497.50"\nc,0.5',
     ],
 )
-def test_a_folder_of_csv_files_becomes_tables(tmp_path, content):
-    (tmp_path / "My Sales.CSV").write_bytes(content.encode())
-    assert total([str(tmp_path)], tmp_path) == [[3]]
+def test_a_csv_file_is_read_as_it_was_meant(tmp_path, content):
+    assert imported(tmp_path, content, "SELECT sum(n) FROM sales") == [(3,)]
+
+
+@pytest.mark.parametrize(
+    "content", ["due,paid\n01/02/2030,15/02/2030", "paid,due\n02/15/2030,02/01/2030"]
+)
+def test_another_column_shows_whether_the_day_comes_first(tmp_path, content):
+    assert imported(tmp_path, content, "SELECT due FROM sales") == [(date(2030, 2, 1),)]
 
 
 def test_any_other_file_is_refused(tmp_path):
@@ -50,6 +74,10 @@ def test_any_other_file_is_refused(tmp_path):
         (b"", "no rows"),
         (b"Sales report,,\nday,who,n\n2030-01-02,a,1", "Remove any title"),
         (b"day,n\n01/02/2030,1\n03/04/2030,2", '"day" either the day or the month'),
+        (b"due,paid\n02/01/2030,02/15/2030", '"due" either the day or the month'),
+        (b"day;n\n15.02.24;1\n16.02.24;2", "two-digit year"),
+        (b"a,b,c\n1,2,3\n4,5\n6,7,8", "different numbers of cells"),
+        (b"a,b\n1,2\n4,5,6\n6,7,8\n9,9,9", "different numbers of cells"),
         (b"who,n\nCaf\xe9,1", "not UTF-8"),
     ],
 )
@@ -59,16 +87,13 @@ def test_a_file_that_would_be_misread_is_refused(tmp_path, content, cause):
         database_url([str(tmp_path / "sales.csv")], tmp_path)
 
 
-def test_amounts_read_as_text_and_a_total_row_are_pointed_out(tmp_path, capsys):
-    (tmp_path / "sales.csv").write_text("who,n\na,$1\nb,$2\nTotal,$3")
-    database_url([str(tmp_path / "sales.csv")], tmp_path)
+def test_amounts_read_as_text_unclear_points_and_a_total_row_are_pointed_out(tmp_path, capsys):
+    imported(tmp_path, "who;n;m\na;$1;1.500\nb;$2;500\nTotal;$3;2.000")
     warned = capsys.readouterr().err
     assert '"n" was read as text' in warned
+    assert '"m" the point was read as a decimal point' in warned
     assert "seems to be a total" in warned
 
 
 def test_dots_in_a_code_are_not_taken_for_thousands(tmp_path):
-    (tmp_path / "sales.csv").write_text("host;n\n10.0.0.1;1,5")
-    path = database_url([str(tmp_path / "sales.csv")], tmp_path).removeprefix("duckdb:///")
-    with closing(duckdb.connect(path)) as database:
-        assert database.execute("FROM sales").fetchall() == [("10.0.0.1", 1.5)]
+    assert imported(tmp_path, "host;n\n10.0.0.1;1,5") == [("10.0.0.1", 1.5)]
