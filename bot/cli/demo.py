@@ -88,20 +88,17 @@ def demo(own: Parts, database: str | None, more_files: tuple[str, ...], port: in
     slack.add_user(ADMIN, "Data lead", admin=True)
     slack.add_user(MEMBER, "Sales rep")
     if given:
-        _open_channel(parts, slack, DATA, "data", list(parts.grants.source().catalog()))
-        _open_channel(parts, slack, GENERAL, "general", [])
+        slack.add_channel(DATA, "data", [ADMIN, MEMBER])
+        slack.add_channel(GENERAL, "general", [ADMIN, MEMBER])
+        _grant(parts, DATA, list(parts.grants.source().catalog()))
     else:
-        _open_channel(parts, slack, SALES, "sales", shop.GRANTS["sales"])
-        _open_channel(parts, slack, FINANCE, "finance", shop.GRANTS["finance"])
-    tour = OWN_DATA_TOUR if given else SHOP_TOUR
+        slack.add_channel(SALES, "sales", [ADMIN, MEMBER])
+        slack.add_channel(FINANCE, "finance", [ADMIN])
+        _grant(parts, SALES, shop.GRANTS["sales"])
+        _grant(parts, FINANCE, shop.GRANTS["finance"])
+    tour, note = OWN_DATA_TOUR if given else SHOP_TOUR, _model_note(parts)
     with (
-        Page(
-            slack,
-            model_note=_model_note(parts),
-            suggestions=tour,
-            people=[MEMBER, ADMIN],
-            port=port,
-        ) as page,
+        Page(slack, model_note=note, suggestions=tour, people=[MEMBER, ADMIN], port=port) as page,
         serving(parts),
     ):
         click.echo(f"Open {page.url} and mention the bot. Ctrl-C ends the demo.")
@@ -131,9 +128,8 @@ def _settings(own: Settings, slack: StandIn, url: str, folder: Path) -> Settings
     )
 
 
-def _open_channel(parts: Parts, slack: StandIn, id: str, name: str, views: Sequence[str]) -> None:
-    slack.add_channel(id, name, [ADMIN] if id == FINANCE else [ADMIN, MEMBER])
-    parts.grants.change(id, lambda access: access.adding("default", views), TERMINAL)
+def _grant(parts: Parts, channel: str, views: Sequence[str]) -> None:
+    parts.grants.change(channel, lambda access: access.adding("default", views), TERMINAL)
 
 
 def _model_note(parts: Parts) -> Callable[[], str]:

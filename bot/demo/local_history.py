@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from bot.agent.messages import Message
 from bot.agent.prompt import correction_message
@@ -13,18 +14,25 @@ CORRECTION = correction_message([])["content"].partition(":")[0]
 TABLE = re.compile(r"^CREATE TABLE .*?^\);", re.DOTALL | re.MULTILINE)
 
 
+class Run(NamedTuple):
+    """A tool call."""
+
+    arguments: Json
+    result: Json
+
+
 @dataclass
 class Exchange:
     question: str
     tables: list[str]  # The CREATE TABLE statements that came with it or before it.
-    runs: list[tuple[str, Json, Json]] = field(default_factory=list)  # Tool, arguments, result.
+    runs: list[Run] = field(default_factory=list)
     corrected: bool = False  # Its answer had a figure that is in no result.
 
     def queries(self) -> list[tuple[str, Json]]:
-        return [(asked["sql"], got) for _, asked, got in self.runs if "sql" in asked]
+        return [(run.arguments["sql"], run.result) for run in self.runs if "sql" in run.arguments]
 
     def schema(self) -> str:
-        described = [_create_table(got) for _, _, got in self.runs if "table" in got]
+        described = [_create_table(run.result) for run in self.runs if "table" in run.result]
         return "\n".join(self.tables or described)
 
 
@@ -42,9 +50,8 @@ def read_exchanges(messages: Sequence[Message]) -> list[Exchange]:
             *aids, question = re.split(r"(?:\A|\n\n)Question: ", content, maxsplit=1)
             exchanges.append(Exchange(question, catalog + TABLE.findall("".join(aids))))
         elif role == "tool":
-            function = called[message["tool_call_id"]]
-            run = function["name"], json.loads(function["arguments"]), json.loads(content)
-            exchanges[-1].runs.append(run)
+            arguments = called[message["tool_call_id"]]["arguments"]
+            exchanges[-1].runs.append(Run(json.loads(arguments), json.loads(content)))
         called |= {call["id"]: call["function"] for call in message.get("tool_calls") or ()}
     return exchanges
 

@@ -8,6 +8,7 @@ import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from bot.agent.messages import Message, ToolChoice
 from bot.demo.local_history import Exchange, read_exchanges
@@ -54,6 +55,12 @@ LESSON = (
 )
 
 
+class Written(NamedTuple):
+    is_sql: bool
+    text: str  # The first statement or sentence.
+    ended: bool
+
+
 @dataclass(frozen=True)
 class Prompt:
     messages: list[Message]
@@ -63,7 +70,7 @@ class Prompt:
     one_clause: bool = False  # After a comma, it goes on about rows that it has not seen.
 
     def ends(self, written: str) -> bool:
-        return self._split(written)[2]
+        return self._split(written).ended
 
     def read(self, written: str) -> str | Calls:
         is_sql, text, _ = self._split(written)
@@ -74,8 +81,7 @@ class Prompt:
         echoed = (self.opening + written).lstrip().startswith(SEEN)
         return replace(self, opening=UNSEEN) if echoed else None
 
-    def _split(self, written: str) -> tuple[bool, str, bool]:
-        """Whether it is SQL, the first statement or sentence, and whether that has ended."""
+    def _split(self, written: str) -> Written:
         text = (self.opening + written).lstrip()
         is_sql = text.startswith(FENCE) and self.reluctance < math.inf
         if is_sql:
@@ -84,7 +90,7 @@ class Prompt:
         else:
             text = text.replace(",", ".\n") if self.one_clause else text
             end = SENTENCE_END.search(text)
-        return is_sql, (text[: end.start()] if end else text).strip(), bool(end)
+        return Written(is_sql, (text[: end.start()] if end else text).strip(), bool(end))
 
 
 def next_step(messages: Sequence[Message], tool_choice: ToolChoice) -> Prompt | Calls:
@@ -106,13 +112,17 @@ def next_step(messages: Sequence[Message], tool_choice: ToolChoice) -> Prompt | 
             return Prompt(chat, "I can't" if schema else UNSEEN)
         if _stems(now.question) & _stems(schema):
             return _for_sql(chat)
-        return Prompt(chat, "", QUERY_TOKENS, RELUCTANCE_OFF_TOPIC)
+        return Prompt(chat, most_tokens=QUERY_TOKENS, reluctance=RELUCTANCE_OFF_TOPIC)
 
     sql, result = queries[-1]
     chat.append(_wrote(sql))
     if "rows" in result:
         return _for_answer(chat, now, result)
     error = str(result.get("error"))[:SHOWN_CHARACTERS]
+    return _for_failure(chat, schema, sql, error, may_retry=may_call and len(queries) == 1)
+
+
+def _for_failure(chat: list[Message], schema: str, sql: str, error: str, may_retry: bool) -> Prompt:
     missing = MISSING.search(error)
     if missing and not _stems(missing[1]) & _stems(schema):
         # Asked to try again, it would read some other table and call that the same thing.
@@ -120,7 +130,7 @@ def next_step(messages: Sequence[Message], tool_choice: ToolChoice) -> Prompt | 
         return Prompt([*chat, _user(ask)], UNSEEN)
     if not sql.upper().startswith(("SELECT", "WITH")):
         return Prompt([*chat, _user(f"Refused: {error}\nSay so in one sentence.")], "I can't")
-    if len(queries) == 1 and may_call:
+    if may_retry:
         return _for_sql([*chat, _user(f"That failed: {error}\nWrite a different, correct query.")])
     ask = f"That failed: {error}\nSay in one sentence what went wrong."
     return Prompt([*chat, _user(ask)], "I couldn't answer that, because my query")
@@ -129,7 +139,7 @@ def next_step(messages: Sequence[Message], tool_choice: ToolChoice) -> Prompt | 
 def _look_ups(now: Exchange) -> Calls:
     if not now.runs:
         return [("list_tables", {})]
-    names = [table["name"] for table in now.runs[-1][2].get("tables", ())]
+    names = [table["name"] for table in now.runs[-1].result.get("tables", ())]
     names.sort(key=lambda name: -len(_stems(name) & _stems(now.question)))
     return [("describe_table", {"table": name}) for name in sorted(names[:DESCRIBED_TABLES])]
 

@@ -2,6 +2,7 @@
 
 import random
 import sqlite3
+from bisect import bisect_right
 from collections.abc import Iterator, Mapping
 from contextlib import closing
 from datetime import date, timedelta
@@ -104,15 +105,12 @@ def _accounts(rng: random.Random, first_day: date) -> list[tuple[str, ...]]:
     names = rng.sample(list(product(SIDES, PLACES, SEGMENTS)), 120)
     days = sorted(rng.randint(-400, DAYS - 10) for _ in names)
     codes, shares = zip(*COUNTRIES, strict=True)
-    return [
-        (
-            " ".join(name).title(),
-            name[2],
-            *rng.choices(codes, shares),
-            str(first_day + timedelta(n)),
-        )
-        for name, n in zip(names, days, strict=True)
-    ]
+    accounts: list[tuple[str, ...]] = []
+    for (side, place, segment), day in zip(names, days, strict=True):
+        [country] = rng.choices(codes, shares)
+        name = f"{side} {place} {segment}".title()
+        accounts.append((name, segment, country, str(first_day + timedelta(day))))
+    return accounts
 
 
 def _staff(rng: random.Random) -> Iterator[tuple[str, str, int]]:
@@ -126,7 +124,7 @@ def _sales(rng: random.Random, first_day: date, opened: list[str]) -> Iterator[t
     popularity = [item[3] for item in ITEMS]
     for age in range(DAYS + 1):
         day = first_day + timedelta(age)
-        customers = sum(since <= day.isoformat() for since in opened)
+        customers = bisect_right(opened, day.isoformat())  # Accounts are in order of opening.
         usual = (7 + 6 * age / DAYS) * BY_MONTH[day.month - 1] * BY_WEEKDAY[day.weekday()]
         count = max(1, round(usual * rng.uniform(0.7, 1.3)))
         for account in rng.choices(range(customers), appetites[:customers], k=count):

@@ -5,6 +5,7 @@ import os
 import re
 import shutil
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -41,13 +42,14 @@ SUGGESTIONS = [
 
 
 @pytest.fixture(scope="module")
-def browser():
+def window():
+    """One tab for all the tests: a new one costs more than most of them."""
     if not (chromium := shutil.which("chromium")):
         stop = pytest.fail if os.environ.get("REQUIRE_ENGINES") else pytest.skip
         stop("chromium is not on the PATH")
     expect.set_options(timeout=20_000)
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium)
+        yield playwright.chromium.launch(executable_path=chromium).new_page()
 
 
 @pytest.fixture
@@ -64,23 +66,39 @@ def rig():
             yield rig
 
 
-@pytest.fixture
-def tab(browser, rig):
-    with browser.new_context(viewport={"width": 1360, "height": 850}) as context:
-        tab, faults = context.new_page(), []
-        tab.on("pageerror", lambda error: faults.append(error))
-        tab.on("console", lambda line: "Content Security" in line.text and faults.append(line.text))
-        tab.on("request", lambda sent: sent.url.startswith(rig.url) or faults.append(sent.url))
-        tab.goto(rig.url)
-        expect(tab.locator("#title")).to_have_text("#sales")
-        yield tab
+@contextmanager
+def visiting(window, url):
+    """Fails if the page throws, breaks its own policy or fetches from elsewhere."""
+    faults = []
+    listeners = {
+        "pageerror": lambda error: faults.append(error),
+        "console": lambda line: "Content Security" in line.text and faults.append(line.text),
+        "request": lambda sent: sent.url.startswith(url) or faults.append(sent.url),
+    }
+    for event, listener in listeners.items():
+        window.on(event, listener)
+    window.set_viewport_size({"width": 1360, "height": 850})
+    window.goto(url)
+    try:
+        yield window
+    finally:
+        for event, listener in listeners.items():
+            window.remove_listener(event, listener)
+        window.goto("about:blank")
     assert faults == []
 
 
 @pytest.fixture
+def tab(window, rig):
+    with visiting(window, rig.url) as tab:
+        expect(tab.locator("#title")).to_have_text("#sales")
+        yield tab
+
+
+@pytest.fixture
 def bot(tmp_path):
-    # DBOS refuses to start on a thread where Playwright's event loop is running.
-    with Rig(tmp_path) as bot, ThreadPoolExecutor(1) as elsewhere:
+    # DBOS refuses to run on a thread where Playwright's event loop is running.
+    with ThreadPoolExecutor(1) as elsewhere, elsewhere.submit(Rig, tmp_path).result() as bot:
         yield elsewhere.submit(bot.start).result()
         elsewhere.submit(bot.stop).result()
 
@@ -256,15 +274,14 @@ def test_hostile_text_stays_text_and_a_narrow_screen_holds_it(rig, tab):
     expect(tab.locator("#identity")).to_have_text("Ada · Admin")
 
 
-def test_the_real_bot_refuses_the_payroll_until_an_admin_approves(browser, bot):
+def test_the_real_bot_refuses_the_payroll_until_an_admin_approves(window, bot):
     tour = [Suggestion(SALES, ASKER, "Who is paid what?", "It was not granted.")]
     query = calls("run_query", sql="SELECT role, pay FROM payroll")
     with (
         Page(bot.slack, model_note=str, suggestions=tour, people=[ASKER, ADMIN]) as page,
-        browser.new_page() as tab,
+        visiting(window, page.url) as tab,
     ):
         bot.model.script(query, says("I cannot see that."), query, says("Here it is."))
-        tab.goto(page.url)
         press(tab, "Who is paid what?", "#suggestions")
         press(tab, "Request access", "#thread")
         tab.locator("#modal textarea").fill("For the budget")

@@ -1,6 +1,8 @@
 """The stand-in's Web API, through slack_sdk."""
 
+import socket
 from concurrent.futures import ThreadPoolExecutor
+from urllib.parse import urlsplit
 
 import pytest
 from slack_sdk import WebClient
@@ -52,6 +54,10 @@ def post(client, text="hello", channel="C1", **more):
         ("msg_too_long", lambda c: c.chat_update(channel="C1", ts=post(c)["ts"], text="é" * 2001)),
         ("user_not_in_channel", lambda c: c.chat_postEphemeral(channel="C1", user="U2", text="x")),
         ("thread_not_found", lambda c: c.conversations_replies(channel="C1", ts="1.0")),
+        (
+            "invalid_ts_latest",
+            lambda c: c.conversations_history(channel="C1", oldest=1, latest="x"),
+        ),
         ("user_not_found", lambda c: c.users_info(user="U9")),
         ("invalid_trigger_id", lambda c: c.views_open(trigger_id="t", view=modal())),
         ("not_found", lambda c: c.views_update(view_id="V1", view=modal())),
@@ -169,10 +175,12 @@ def test_an_upload_is_shared_in_its_thread_and_is_not_at_once_an_image(slack, cl
 def test_a_fault_strikes_matching_calls_so_many_times(slack, client, how, raised, status, posted):
     slack.fail("chat.postMessage", how, when=lambda args: args["text"] == "final")
     post(client, "progress")
-    impatient = WebClient(client.token, client.base_url, timeout=1, retry_handlers=[])
+    seconds = 0.1 if raised is TimeoutError else 10
+    impatient = WebClient(client.token, client.base_url, timeout=seconds, retry_handlers=[])
     with pytest.raises(raised) as failure:
         post(impatient, "final")
     assert not status or failure.value.response.status_code == status
+    slack.wait(lambda: len(slack.calls) == 2)
     post(client, "final")
     assert len(slack.messages("C1")) == 2 + posted
     assert [call.error for call in slack.calls] == [None, how, None]
@@ -198,6 +206,14 @@ def test_posts_are_limited_in_each_channel(slack, client):
     assert refusal.value.response.headers["Retry-After"] == "1"
     assert len(slack.messages("C1")) >= 6
     assert post(client, channel="U1")["channel"] == slack.dm("U1")
+
+
+def test_closing_hangs_up_on_a_client_that_has_said_nothing(slack, client):
+    address = urlsplit(slack.api_url)
+    with socket.create_connection((address.hostname, address.port), timeout=10) as silent:
+        client.auth_test()  # Connections are accepted in order.
+        slack.close()
+        assert silent.recv(1) == b""
 
 
 def test_a_rate_holds_over_time(monkeypatch):

@@ -62,6 +62,8 @@ def plain_bolt(transport):
         else:
             handler = SocketModeHandler(app, slack.app_token, ping_interval=0.5)
             handler.connect()
+            # Before it reconnects, slack_sdk waits for a read to end: three seconds by default.
+            handler.client.current_session.sock.settimeout(0.2)
             slack.wait(lambda: slack.sockets)
             yield rig
             handler.client.auto_reconnect_enabled = False
@@ -258,14 +260,16 @@ def test_changes_to_the_workspace_send_their_events_unless_quiet(rig):
         lambda: slack.update_user("U1", guest=True),
         lambda: slack.archive("C1"),  # The manifest does not subscribe to this.
         lambda: slack.share("G1", new_id="C3"),
+        lambda: slack.unshare("C1"),
     ):
         act()
         slack.settle()
-    joined, left, changed, *shared = seen
+    joined, left, changed, *shared, unshared = seen
     assert (joined["type"], joined["team"]) == ("member_joined_channel", "T9")
     assert (left["type"], left["user"]) == ("member_left_channel", "U2")
     assert changed["user"]["is_restricted"]
     assert {event["type"] for event in shared} == {"channel_id_changed", "channel_shared"}
+    assert (unshared["type"], unshared["channel"]) == ("channel_unshared", "C1")
     assert len(slack.deliveries) == len(seen)
     assert rig.client.conversations_info(channel="C3")["channel"]["is_ext_shared"]
 

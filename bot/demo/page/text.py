@@ -64,12 +64,10 @@ def unescaped(text: str) -> str:
 
 def as_sent(typed: str, names: Names) -> str:
     """What Slack's own client makes of a message: escaped, with each known name as a token."""
-    tokens = {
-        html.escape(name, quote=False).lower(): f"<@{id}>"
-        if name[0] == "@"
-        else f"<#{id}|{name[1:]}>"
-        for id, name in names.items()
-    }
+    tokens = {}
+    for id, name in names.items():
+        token = f"<@{id}>" if name.startswith("@") else f"<#{id}|{name[1:]}>"
+        tokens[html.escape(name, quote=False).lower()] = token
     known = "|".join(map(re.escape, sorted(tokens, key=len, reverse=True)))
     return re.sub(
         rf"(?<!\w)(?:{known})(?![\w-])",

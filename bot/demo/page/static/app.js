@@ -13,8 +13,8 @@ const narrow = matchMedia("(max-width: 900px)");
 const at = { user: "", place: "", thread: "" };
 const logs = { channel: new Log(byId("messages")), thread: new Log(byId("replies")) };
 const tried = new Set();
-let screen;
-let drawnFrom;
+let screen; // The server's last answer.
+let drawnFrom; // The request and answer that the page shows now.
 let loading;
 let polls = 0;
 let queue = Promise.resolve();
@@ -111,6 +111,26 @@ function drawWelcome({ welcome, suggestions }, page) {
   );
 }
 
+function drawChannel(channel, welcome, suggestions, base, page) {
+  const here = screen.messages.length
+    ? []
+    : suggestions.filter((each) => each.channel === channel.id);
+  const messages = screen.messages.map((message) => ({
+    ...message,
+    opened: message.ts === at.thread,
+  }));
+  logs.channel.show(channel.id, [{ welcome, suggestions: here }, ...messages], (item) =>
+    item.welcome ? drawWelcome(item, page) : drawMessage(item, base, openThread),
+  );
+}
+
+function drawHome(base) {
+  const content = (home) => blocks(home.blocks, { ...base, place: HOME, values: home.state.values });
+  logs.channel.show(HOME, [{ home: screen.home }], ({ home }) =>
+    h("div", { class: "home" }, home ? content(home) : "Waiting for the app…"),
+  );
+}
+
 function draw(me, channel) {
   const base = { names: screen.names, channels: me.channels, act };
   const suggestions = screen.suggestions.map((each, number) => ({
@@ -130,31 +150,9 @@ function draw(me, channel) {
   document.body.classList.toggle("direct", channel?.kind === "im");
 
   if (channel) {
-    const here = screen.messages.length
-      ? []
-      : suggestions.filter((each) => each.channel === channel.id);
-    const welcome = {
-      welcome: channel.kind === "im" ? `Your messages with ${bot}` : `Welcome to ${title}`,
-      suggestions: here,
-    };
-    const messages = screen.messages.map((message) => ({
-      ...message,
-      opened: message.ts === at.thread,
-    }));
-    logs.channel.show(channel.id, [welcome, ...messages], (item) =>
-      item.welcome ? drawWelcome(item, page) : drawMessage(item, base, openThread),
-    );
-  } else {
-    logs.channel.show(HOME, [{ home: screen.home }], ({ home }) =>
-      h(
-        "div",
-        { class: "home" },
-        home
-          ? blocks(home.blocks, { ...base, place: HOME, values: home.state.values })
-          : "Waiting for the app…",
-      ),
-    );
-  }
+    const welcome = channel.kind === "im" ? `Your messages with ${bot}` : `Welcome to ${title}`;
+    drawChannel(channel, welcome, suggestions, base, page);
+  } else drawHome(base);
 
   const status = screen.thread[0]?.status;
   byId("thread").hidden = !screen.thread.length;

@@ -2,6 +2,7 @@
 
 export const byId = (id) => document.getElementById(id);
 
+// Makes an element. Falsy attributes and children are left out; `true` gives an empty attribute.
 export function h(tag, attributes = {}, ...children) {
   const element = document.createElement(tag);
   for (const [name, value] of Object.entries(attributes)) {

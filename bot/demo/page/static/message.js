@@ -1,3 +1,5 @@
+// Draws one message, with its author, its files and the way into its thread.
+
 import { blocks, picture } from "./blocks.js";
 import { h, tree } from "./dom.js";
 

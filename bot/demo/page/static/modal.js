@@ -1,3 +1,5 @@
+// Shows the app's modal in a dialog, and submits or closes it.
+
 import { blocks } from "./blocks.js";
 import { byId, h, keepingFocus, text } from "./dom.js";
 
