@@ -30,7 +30,7 @@ class _Part(NamedTuple):
         """What lies between the stars."""
         return [self.text] if self.quoted else re.split(r"\*+", self.text)
 
-    def match(self, name: str, any_case: bool) -> list[str] | None:
+    def match(self, name: str, any_case: bool = False) -> list[str] | None:
         """The pieces, as the name spells them."""
         found = _compiled(self, any_case).fullmatch(name)
         return list(found.groups()) if found else None
@@ -44,18 +44,23 @@ def _compiled(part: _Part, any_case: bool) -> re.Pattern[str]:
 
 def covered(grants: frozenset[str], catalog: Catalog) -> dict[str, Relation]:
     fold = lower if catalog.syntax.case == "ignore" else str
-    names = {fold(grant) for grant in grants}
-    candidates = (_parts(grant, catalog) for grant in names if "*" in grant)
+    # A grant follows a view that is renamed to another case, but never covers a twin beside it.
+    inexact = {fold(grant) for grant in grants if grant not in catalog.relations}
+    candidates = (_parts(grant, catalog) for grant in inexact if "*" in grant)
     patterns = [parts for parts in candidates if parts and _is_pattern(parts)]
 
     def matches(relation: Relation) -> bool:
         return relation.kind != "table" and any(
-            table.match(fold(relation.table), False) is not None
-            and _Part(fold(schema.text), schema.quoted).match(fold(relation.schema), False)
+            table.match(fold(relation.table))
+            and _Part(fold(schema.text), schema.quoted).match(fold(relation.schema))
             for schema, table in patterns
         )
 
-    return {n: r for n, r in catalog.relations.items() if fold(n) in names or matches(r)}
+    return {
+        name: relation
+        for name, relation in catalog.relations.items()
+        if name in grants or fold(name) in inexact or matches(relation)
+    }
 
 
 def spellings(typed: str, relations: Mapping[str, Relation], catalog: Catalog) -> list[str]:

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal
 
+RelationKind = Literal["view", "materialized view", "table"]
+
 
 @dataclass(frozen=True)
 class Column:
@@ -24,7 +26,7 @@ class Relation:
     sql_name: str  # As a query must spell it, quoted where the engine needs that.
     schema: str
     table: str
-    kind: Literal["view", "materialized view", "table"]
+    kind: RelationKind
     columns: tuple[Column, ...] = ()
     description: str = ""
     primary_key: tuple[str, ...] = ()

@@ -1,10 +1,12 @@
-"""What a query gives back, and the limits that it runs under."""
+"""The limits that a query runs under, what it gives back, and a chart of that."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Literal
 
 from pydantic import BaseModel
+
+from tools.values import Kind
 
 Json = dict[str, Any]
 
@@ -23,7 +25,7 @@ class Result(BaseModel):
     dialect: str  # sqlglot's name for it.
     views: list[str]  # The `Relation.name` of everything that the statement reads.
     columns: list[str]  # Names can repeat.
-    kinds: list[Literal["number", "time", "text"]]  # One per column.
+    kinds: list[Kind]  # One per column.
     rows: list[list[Any]]  # Strict JSON. A decimal is a string, so that it keeps its digits.
     seconds: float
     truncated: bool = False  # Rows were left out.

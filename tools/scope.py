@@ -77,6 +77,12 @@ class Scope:
     def identifier(self, name: str) -> str:
         return self._catalog.syntax.identifier(name)
 
+    def select_first(self, count: int, rest: str) -> str:
+        """A query for its first rows only. `rest` is all that follows SELECT."""
+        if self._catalog.syntax.top_for_limit:
+            return f"SELECT TOP {count} {rest}"
+        return f"SELECT {rest} LIMIT {count}"
+
 
 def _without_keys_out(relation: Relation, granted: Mapping[str, Relation]) -> Relation:
     keys = tuple(key for key in relation.foreign_keys if key.target in granted)

@@ -17,7 +17,8 @@ from sqlalchemy import URL, make_url
 from sqlalchemy.exc import ArgumentError
 
 from tools import grants as grant_names
-from tools.catalog import Catalog, CatalogCache
+from tools.catalog import Catalog
+from tools.catalog_cache import CatalogCache
 from tools.engines import DRIVERS, MODULES
 from tools.engines.base import Engine, Target
 from tools.errors import SetupError, ToolError

@@ -7,6 +7,7 @@ from typing import ClassVar
 
 from pydantic import Field
 from rapidfuzz import fuzz, process
+from sqlglot import exp
 
 from tools.errors import ToolError
 from tools.outline import one_line
@@ -81,19 +82,18 @@ def _find_column(relation: Relation, typed: str) -> str:
 def _candidates_sql(scope: Scope, relation: Relation, column: str, text: str) -> str:
     """No fuzzy match is common to all engines, so rank by how many fragments of the text a value
     holds: a slip or an accent spoils only a few."""
-    mysql = scope.source.dialect == "mysql"
+    dialect = scope.source.dialect
     name = scope.identifier(column)
-    distinct = (
-        f"SELECT DISTINCT CAST({name} AS {'CHAR' if mysql else 'TEXT'}) AS v "
-        f"FROM {relation.sql_name} WHERE {name} IS NOT NULL"
-    )
+    as_text = exp.cast(exp.var(name), "text").sql(dialect)
+    length = exp.Length(this=exp.var("v")).sql(dialect)
+    distinct = f"SELECT DISTINCT {as_text} AS v FROM {relation.sql_name} WHERE {name} IS NOT NULL"
     hits = " + ".join(
         f"CASE WHEN lower(v) LIKE {scope.literal(f'%{fragment}%')} THEN 1 ELSE 0 END"
         for fragment in _fragments(text)
     )
     order = [f"{hits} DESC"] if hits else []
-    order += [f"abs({'char_length' if mysql else 'length'}(v) - {len(text)})", "v"]
-    return f"SELECT v FROM ({distinct}) d ORDER BY {', '.join(order)} LIMIT {CANDIDATES}"
+    order += [f"abs({length} - {len(text)})", "v"]
+    return scope.select_first(CANDIDATES, f"v FROM ({distinct}) d ORDER BY {', '.join(order)}")
 
 
 def _fragments(text: str) -> list[str]:

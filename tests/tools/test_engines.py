@@ -289,6 +289,21 @@ def test_mysql_cuts_nothing_silently(scope):
 
 
 @pytest.mark.parametrize("database", ["mysql"], indirect=True)
+def test_mysql_function_under_a_view_sees_all_rows_and_tells_none(database):
+    database.execute(
+        "CREATE FUNCTION counted() RETURNS INT BEGIN DECLARE total INT DEFAULT 0;"
+        " FOR r IN (SELECT n FROM n) DO SET total = total + 1; END FOR; RETURN total; END",
+        "CREATE FUNCTION raised() RETURNS INT BEGIN"
+        " SIGNAL SQLSTATE '42000' SET MESSAGE_TEXT = 'CANARY'; RETURN 1; END",
+        "CREATE VIEW counting AS SELECT counted() AS total",
+        "CREATE VIEW raising AS SELECT raised() AS never",
+    )
+    scope = database.scope("counting", "raising")
+    assert scope.query("SELECT * FROM counting", QueryLimits(rows=1)).rows == [[300]]
+    assert "CANARY" not in str(failure(scope.query, "SELECT * FROM raising", ROOMY))
+
+
+@pytest.mark.parametrize("database", ["mysql"], indirect=True)
 def test_mysql_reads_strings_as_the_guard_does_whatever_its_mode(database, scope):
     ((before,),) = database.execute("SELECT @@GLOBAL.sql_mode")
     database.execute("SET GLOBAL sql_mode = 'ANSI,NO_BACKSLASH_ESCAPES'")
@@ -312,6 +327,15 @@ def test_postgresql_values_that_python_cannot_hold_come_as_text(database):
     scope = database.source(url).scope(frozenset())
     result = scope.query(f"SELECT {odd}, date '2025-01-02'", replace(ROOMY, rows=1))
     assert result.rows == [["infinity", "1 mon", "NaN", ["1.10"], "0x00ff", "2025-01-02"]]
+
+
+@pytest.mark.parametrize("database", ["duckdb"], indirect=True)
+def test_duckdb_interval_keeps_its_months(scope):
+    sql = "SELECT n, to_months(n) AS n, [INTERVAL 1 YEAR] AS l FROM n ORDER BY 1 DESC"
+    result = scope.query(sql, QueryLimits(rows=1))
+    assert (result.columns, result.rows) == (["n", "n", "l"], [[300, "25 years", "[1 year]"]])
+    pivot = "PIVOT (FROM n WHERE n < 3) ON n USING max(to_months(n))"
+    assert scope.query(pivot, ROOMY).rows == [["1 month", "2 months"]]
 
 
 @pytest.mark.parametrize("database", ["postgresql"], indirect=True)

@@ -11,6 +11,8 @@ from tools.guard.granted import Granted
 from tools.guard.lexer import MAX_CHARACTERS, MAX_NESTING
 from tools.guard.statement import check
 from tools.relations import Column
+from tools.scope import Scope
+from tools.spelling import _candidates_sql
 
 EVERY_ENGINE = sorted(set(MODULES.values()))
 OWN_CODE = Routines(
@@ -21,7 +23,7 @@ OWN_CODE = Routines(
 )
 
 
-def granted(module, routines=None, extra=()):
+def catalog_of(module, routines=None):
     engine = import_module(f"tools.engines.{module}").ENGINE
     stored = str.upper if module == "snowflake" else str
     naming = Naming(engine.syntax, [stored("home")])
@@ -30,7 +32,11 @@ def granted(module, routines=None, extra=()):
         naming.relation(stored("sales"), "Big Deals", "view", [Column("pay", "integer")]),
     ]
     database = "" if module in ("sqlite", "mysql", "clickhouse") else stored("shop")
-    catalog = naming.catalog(relations, database, routines or getattr(engine, "routines", None))
+    return naming.catalog(relations, database, routines or getattr(engine, "routines", None))
+
+
+def granted(module, routines=None, extra=()):
+    catalog = catalog_of(module, routines)
     return Granted(catalog, catalog.relations, frozenset(extra))
 
 
@@ -242,6 +248,27 @@ def test_the_databases_own_code_cannot_be_reached(engine, refused, allowed):
     tables = f"orders o, sales.{access.syntax.quote('Big Deals')} d"
     failure(check, f"SELECT {refused} FROM {tables}", access)
     assert len(check(f"SELECT {allowed} FROM {tables}", access).relations) == 2
+
+
+@pytest.mark.parametrize(
+    ("engine", "expected"),
+    [
+        ("bigquery", "CAST(id AS STRING)"),
+        ("databricks", "CAST(id AS STRING)"),
+        ("trino", "CAST(id AS VARCHAR)"),
+        ("redshift", "CAST(id AS VARCHAR(MAX))"),
+        ("snowflake", "CAST(id AS VARCHAR)"),
+        ("clickhouse", "CAST(id AS Nullable(String))"),
+        ("sqlserver", "SELECT TOP 1000 v"),
+    ],
+)
+def test_look_up_of_a_spelling_is_in_the_warehouses_own_sql(engine, expected):
+    catalog = catalog_of(engine)
+    scope = Scope(catalog.syntax, catalog, frozenset(catalog.relations))  # Only `dialect` is read.
+    column = "ID" if engine == "snowflake" else "id"
+    sql = _candidates_sql(scope, scope.find("orders"), column, "Café")
+    assert expected.lower() in sql.lower()
+    assert scope.check(sql) == [scope.find("orders").name]
 
 
 def test_admin_can_allow_a_function():

@@ -3,18 +3,24 @@
 import sys
 import threading
 import time
-import weakref
+from importlib.util import find_spec
 
 import pytest
 from sqlalchemy import make_url
+from sqlalchemy.dialects.postgresql.base import PGDialect
 
+from tests.servers import require
 from tests.tools.databases import ENGINES, ROOMY, Database, failure
-from tools.catalog import CatalogCache, Naming
+from tools.catalog import Naming
+from tools.catalog_cache import CatalogCache
 from tools.engines.base import Target
 from tools.engines.postgresql import PostgreSQL
+from tools.engines.redshift import Redshift
 from tools.engines.sqlite import SQLite
+from tools.engines.sqlserver import SQLServer
 from tools.engines.warehouse import Warehouse
 from tools.errors import SetupError
+from tools.grants import covered
 from tools.relations import ForeignKey
 from tools.results import QueryLimits
 from tools.sources import Source, SourceOptions
@@ -116,7 +122,7 @@ def test_catalog_notices_a_changed_and_a_dropped_view(database, monkeypatch):
     scope = source.scope(grants)
     with pytest.raises(SetupError):
         source.resolve("new")  # Looks again, and finds no change.
-    assert weakref.ref(source.scope(frozenset({"*"})))() is scope
+    assert source.scope(frozenset({"*"})) is scope
 
     database.execute("DROP VIEW gone", "DROP VIEW kept", "CREATE VIEW kept AS SELECT 1 AS b")
     assert failure(scope.query, "SELECT * FROM gone", ROOMY).kind == "missing"
@@ -137,6 +143,35 @@ def test_broken_view_does_not_name_what_it_was_built_on(database):
     database.execute("DROP TABLE secret")
     assert "secret" not in str(failure(scope.query, "SELECT * FROM v", ROOMY))
     assert "secret" not in database.source().catalog()
+
+
+@pytest.mark.parametrize("database", ["duckdb"], indirect=True)
+def test_duckdb_schemas_that_share_a_name_are_kept_apart(database):
+    database.execute(
+        *(f"CREATE SCHEMA {name}" for name in ("shop", "hr", "shop.hr.main", "shop.shop.main")),
+        "CREATE VIEW orders AS SELECT 1 AS id",
+        "CREATE VIEW shop.shop.deals AS SELECT 2 AS id",
+        "CREATE VIEW shop.shop.orders AS SELECT 'CANARY' AS id",
+        "CREATE VIEW shop.shop.main.orders AS SELECT 'CANARY' AS id",
+        "CREATE VIEW shop.hr.main.orders AS SELECT 1 AS CANARY",
+    )
+    scope = database.scope("orders", "shop.deals")
+    assert "CANARY" not in repr(scope.relations)
+    assert scope.query("FROM shop.deals, shop.orders", ROOMY).rows == [[2, 1]]
+
+
+@pytest.mark.parametrize("database", ["duckdb"], indirect=True)
+def test_duckdb_file_is_down_while_it_is_written(database):
+    import duckdb
+
+    with duckdb.connect(database.path):
+        assert "another program is writing" in str(failure(database.source().catalog))
+
+
+def test_grant_of_one_name_does_not_cover_its_twin_in_another_case():
+    naming = Naming(SQLServer.syntax, ["dbo"])  # Its collation decides whether case matters.
+    catalog = naming.catalog(naming.relation("dbo", name, "view", []) for name in ("pay", "Pay"))
+    assert list(covered(frozenset({"Pay"}), catalog)) == ["Pay"]
 
 
 def test_slow_refresh_holds_up_no_question():
@@ -215,18 +250,37 @@ def test_bad_url_names_its_fix_and_not_its_password(url, message, monkeypatch):
     assert "hunter" not in str(caught.value)
 
 
+@pytest.mark.parametrize(
+    ("option", "message"),
+    [
+        ("ssl=true", "set TLS with ssl-mode"),
+        ("ssl-mode=yes", "set TLS with ssl-mode"),
+        ("ssl-mode=VERIFY_CA&ssl_ca=absent.pem", "TLS file cannot be read"),
+        ("connect_timeout=soon", "an option is wrong"),
+    ],
+)
+def test_bad_mysql_option_is_named(option, message):
+    require(find_spec("pymysql"), "PyMySQL")
+    with pytest.raises(SetupError, match=message):
+        Source("default", f"mysql://127.0.0.1/shop?{option}")
+
+
 def test_warehouse_without_its_driver_names_the_package(monkeypatch):
     monkeypatch.setitem(sys.modules, "pyodbc", None)
     with pytest.raises(SetupError, match="Install beside datadesk: pyodbc"):
         Source("default", "mssql://127.0.0.1/shop", SourceOptions(allow_untested=True))
 
 
-def test_warehouses_shared_code_works_through_a_real_dialect(shop):
-    class Plain(Warehouse):
+def on_postgresql(warehouse, database):
+    class Plain(warehouse):
         label, syntax, driver = "Plain", PostgreSQL.syntax, "postgresql+psycopg"
         session = ("SET statement_timeout = '{seconds}s'",)
 
-    engine = Plain(Target("default", "DATABASE_URL", make_url(shop.url), 1, None, frozenset()))
+    return Plain(Target("default", "DATABASE_URL", make_url(database.url), 1, None, frozenset()))
+
+
+def test_warehouses_shared_code_works_through_a_real_dialect(shop):
+    engine = on_postgresql(Warehouse, shop)
     catalog = engine.catalog()
     summary = {name: (r.kind, r.description) for name, r in catalog.relations.items()}
     assert summary == {name: (r.kind, r.description) for name, r in shop.source().catalog().items()}
@@ -237,3 +291,25 @@ def test_warehouses_shared_code_works_through_a_real_dialect(shop):
     )
     script = engine.grants_sql(catalog, [catalog.relations["Twin"]], "reader")
     assert script.endswith('GRANT SELECT ON public."Twin" TO "reader";\n')
+
+
+def test_view_that_a_warehouse_cannot_describe_costs_only_itself(shop, monkeypatch):
+    get_columns = PGDialect.get_columns
+
+    def flawed(dialect, connection, table, *arguments, **options):
+        if table == "orders":
+            connection.exec_driver_sql("SELECT 1 / 0")  # It also ends the transaction.
+        if table == "twin":
+            raise KeyError("interval")
+        return get_columns(dialect, connection, table, *arguments, **options)
+
+    monkeypatch.setattr(PGDialect, "get_columns", flawed)
+    found = on_postgresql(Warehouse, shop).catalog().relations
+    assert set(shop.source().catalog()) - set(found) == {"orders", "twin"}
+
+
+def test_redshift_reads_no_further_than_the_cap(shop):
+    engine = on_postgresql(Redshift, shop)
+    rows = engine.run("SELECT generate_series(1, 9000000000)", [], QueryLimits(rows=1500))
+    assert (rows["rows"], rows["truncated"]) == ([[n] for n in range(1, 1501)], True)
+    assert engine.run("SELECT 1 AS a WHERE false", [], ROOMY)["columns"] == ["a"]

@@ -19,10 +19,10 @@ class ClickHouse(Warehouse):
         functions=WAREHOUSE
         | words("""
             adddays addmonths argmax argmin arrayjoin avgif countif formatdatetime grouparray has
-            jsonextractstring maxif minif multiif quantile quantileexact splitbychar sumif today
-            todate todatetime todayofweek todecimal64 tofloat64 tohour toint64 tomonday tomonth
-            tostartofday tostartofhour tostartofmonth tostartofquarter tostartofweek tostartofyear
-            tostring toyear toyyyymm uniq uniqexact uniqif yesterday
+            jsonextractstring maxif minif multiif nullable quantile quantileexact splitbychar sumif
+            today todate todatetime todayofweek todecimal64 tofloat64 tohour toint64 tomonday
+            tomonth tostartofday tostartofhour tostartofmonth tostartofquarter tostartofweek
+            tostartofyear tostring toyear toyyyymm uniq uniqexact uniqif yesterday
         """),
         table_functions=words("numbers"),
         refused_words=REFUSED_WORDS | words("apply format settings"),  # APPLY calls by name.
@@ -41,9 +41,9 @@ class ClickHouse(Warehouse):
         return "", self.target.url.database or "default"
 
     def execute(self, cursor: Any, sql: str, limits: QueryLimits) -> None:
-        # The driver reads a whole result into memory.
+        # The driver reads a whole result into memory, and halves each %%.
         cursor.execute(
-            f"SELECT * FROM ({sql}) LIMIT {limits.rows + 1} "
+            f"SELECT * FROM ({sql.replace('%', '%%')}) LIMIT {limits.rows + 1} "
             f"SETTINGS max_execution_time = {max(1, round(limits.seconds))}"
         )
 

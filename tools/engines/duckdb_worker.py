@@ -13,7 +13,7 @@ from typing import Any
 import duckdb
 
 from tools.engines.failures import outside_grants, too_large, without_data
-from tools.engines.worker import serve
+from tools.engines.worker import quote, serve
 from tools.errors import ToolError, not_read_only
 from tools.values import Caps, Rows, collect
 
@@ -31,27 +31,28 @@ _SETTINGS: dict[str, Any] = {
 }
 _LOCK = "SET enable_external_access = false; SET lock_configuration = true"
 _HERE = "database_name = current_database()"
+# A nested schema is listed under its last name alone, so its tables would pose as another's.
+_NOT_NESTED = (
+    "schema_oid IN (SELECT oid FROM system.main.duckdb_schemas() WHERE parent_schema IS NULL)"
+)
 
 
 def catalog(path: str) -> dict[str, Any]:
     with _open(path) as database:
-
-        def rows(select: str, function: str, rest: str = "") -> list[Any]:
-            sql = f"SELECT schema_name, {select} FROM system.main.{function}() WHERE {_HERE} {rest}"
-            return database.execute(sql).fetchall()
-
-        columns, primary, foreign = defaultdict(list), {}, defaultdict(list)
+        columns = defaultdict(list)
         fields = "table_name, column_name, data_type, coalesce(comment, '')"
-        for schema, table, *column in rows(fields, "duckdb_columns", "ORDER BY column_index"):
+        for schema, table, *column in _listed(database, "columns", fields, "ORDER BY column_index"):
             columns[schema, table].append(column)
-        fields = "table_name, constraint_type, constraint_column_names, referenced_table, "
-        for schema, table, kind, own, *target in rows(
-            fields + "referenced_column_names", "duckdb_constraints"
-        ):
+
+        primary, foreign = {}, defaultdict(list)
+        fields = """table_name, constraint_type, constraint_column_names,
+            referenced_table, referenced_column_names"""
+        for schema, table, kind, own, *target in _listed(database, "constraints", fields):
             if kind == "PRIMARY KEY":
                 primary[schema, table] = own
             elif kind == "FOREIGN KEY":
                 foreign[schema, table].append([own, *target])
+
         relations = [
             {
                 "schema": schema,
@@ -63,11 +64,14 @@ def catalog(path: str) -> dict[str, Any]:
                 "foreign_keys": foreign[schema, table],
             }
             for kind in ("table", "view")
-            for schema, table, comment in rows(
-                f"{kind}_name, comment", f"duckdb_{kind}s", "AND NOT internal"
+            for schema, table, comment in _listed(
+                database, f"{kind}s", f"{kind}_name, comment", "AND NOT internal"
             )
         ]
-        macros = rows("function_name", "duckdb_functions", "AND NOT internal")
+        macros = database.execute(
+            "SELECT schema_name, function_name FROM system.main.duckdb_functions()"
+            f" WHERE {_HERE} AND NOT internal"
+        ).fetchall()
         return {"relations": relations, "macros": macros, "database": _name(database)}
 
 
@@ -80,15 +84,34 @@ def query(
     extra: list[str],
 ) -> Rows:
     with _open(path) as database:
-        home = _quote(_name(database))
+        home = quote(_name(database))
         empty.execute(f"ATTACH IF NOT EXISTS ':memory:' AS {home}")
         with closing(empty.cursor()) as shapes:  # Closing it rolls the shapes back.
             _copy_shapes(database, shapes.execute(f"USE {home}; BEGIN"), home, granted)
             _copy_macros(database, shapes, [f for f in extra if f.split(".")[-1] in sql.lower()])
             _bind(sql, shapes)
-        database.execute(sql)
-        columns = [column[0] for column in database.description]
-        return collect(columns, iter(database.fetchone, None), Caps(*caps))
+        bound = database.sql(sql)
+        database.execute(_with_intervals_as_text(sql, [str(kind) for kind in bound.types]))
+        return collect(bound.columns, iter(database.fetchone, None), Caps(*caps))
+
+
+def _listed(database: Connection, objects: str, fields: str, rest: str = "") -> list[Any]:
+    """Each row starts with its schema's name."""
+    return database.execute(
+        f"SELECT schema_name, {fields} FROM system.main.duckdb_{objects}()"
+        f" WHERE {_HERE} AND {_NOT_NESTED} {rest}"
+    ).fetchall()
+
+
+def _with_intervals_as_text(sql: str, types: list[str]) -> str:
+    """As a timedelta, a year would be 360 days."""
+    if not any("INTERVAL" in kind for kind in types):
+        return sql
+    outputs = (
+        f"CAST(#{number} AS VARCHAR)" if "INTERVAL" in kind else f"#{number}"
+        for number, kind in enumerate(types, 1)
+    )
+    return f"SELECT {', '.join(outputs)} FROM ({sql}\n)"
 
 
 @contextmanager
@@ -96,7 +119,7 @@ def _open(path: str) -> Iterator[Connection]:
     try:
         database = duckdb.connect(path, read_only=True, config=_SETTINGS)
     except duckdb.Error as error:
-        locked = "lock" in str(error)
+        locked = "Could not set lock" in str(error)
         reason = "another program is writing to the file" if locked else "DuckDB cannot open it"
         raise ToolError("down", reason) from None
     with closing(database):
@@ -114,13 +137,13 @@ def _copy_shapes(
     database: Connection, shapes: Connection, home: str, granted: list[list[str]]
 ) -> None:
     for schema, table in granted:
-        name = f"{home}.{_quote(schema)}.{_quote(table)}"
+        name = f"{home}.{quote(schema)}.{quote(table)}"
         try:
             described = database.execute(f"DESCRIBE {name}").fetchall()
         except duckdb.BinderException:  # A broken view. The error would quote its definition.
             raise outside_grants() from None
-        columns = ", ".join(f"{_quote(column)} {kind}" for column, kind, *_ in described)
-        shapes.execute(f"CREATE SCHEMA IF NOT EXISTS {home}.{_quote(schema)}")
+        columns = ", ".join(f"{quote(column)} {kind}" for column, kind, *_ in described)
+        shapes.execute(f"CREATE SCHEMA IF NOT EXISTS {home}.{quote(schema)}")
         shapes.execute(f"CREATE TABLE {name} ({columns})")
 
 
@@ -130,9 +153,9 @@ def _copy_macros(database: Connection, shapes: Connection, names: list[str]) -> 
         FROM duckdb_functions() WHERE {_HERE} AND lower(function_name) = ?"""
     for name in (name.split(".")[-1] for name in names):
         for schema, parameters, is_table, body in database.execute(listing, [name]).fetchall():
-            head = f"{_quote(schema)}.{_quote(name)}({', '.join(map(_quote, parameters))})"
+            head = f"{quote(schema)}.{quote(name)}({', '.join(map(quote, parameters))})"
             with suppress(duckdb.Error):
-                shapes.execute(f"CREATE SCHEMA IF NOT EXISTS {_quote(schema)}")
+                shapes.execute(f"CREATE SCHEMA IF NOT EXISTS {quote(schema)}")
                 shapes.execute(f"CREATE MACRO {head} AS {'TABLE' if is_table else ''} {body}")
 
 
@@ -157,10 +180,6 @@ def _bind(sql: str, shapes: Connection) -> None:
 
 def _name(database: Connection) -> str:
     return str(database.execute("SELECT system.main.current_database()").fetchall()[0][0])
-
-
-def _quote(name: str) -> str:
-    return '"' + name.replace('"', '""') + '"'
 
 
 def main(path: str) -> None:

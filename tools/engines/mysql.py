@@ -15,9 +15,9 @@ from pymysql.cursors import SSCursor
 from sqlalchemy.dialects.mysql.pymysql import MySQLDialect_pymysql
 
 from tools.catalog import Catalog
-from tools.engines import mysql_catalog
-from tools.engines.base import CATALOG_LIMITS, Engine, Target, caps, timed_out
-from tools.engines.failures import outside_grants, too_large, without_data
+from tools.engines import mysql_catalog, mysql_errors
+from tools.engines.base import CATALOG_LIMITS, Engine, Target, caps
+from tools.engines.failures import too_large
 from tools.engines.watch import watch
 from tools.errors import SetupError, ToolError, not_read_only
 from tools.guard import functions
@@ -32,12 +32,6 @@ LARGEST_ROW = 8 * 2**20
 # Any other mode is dropped, as it may change how text is split into strings and names.
 _KEPT_MODES = ("ONLY_FULL_GROUP_BY", "PIPES_AS_CONCAT", "NO_UNSIGNED_SUBTRACTION", "REAL_AS_FLOAT")
 _TLS_MODES = ("disabled", "preferred", "required", "verify_ca", "verify_identity")
-
-_LOST = (1053, 1927, 2006, 2013)
-_TIMED_OUT = (1205, 1317, 1969, 3024)
-_NOT_AVAILABLE = (1044, 1049, 1142, 1143, 1146, 1227, 1356, 1370, 1449)
-_TOO_LARGE = (1037, 1038, 1041, 1114, 1260, 1301)  # The last two are mere warnings of a cut.
-_ABOUT_STATEMENT = (1052, 1054, 1111, 1221, 1222, 1241, 1242, 1267, 1271, 1353, 4005, 4008)
 
 
 class _Connection(pymysql.Connection):
@@ -73,22 +67,7 @@ class MySQL(Engine):
 
     def __init__(self, target: Target) -> None:
         super().__init__(target)
-        mode = str(target.url.query.get("ssl-mode", "preferred")).lower()
-        if mode not in _TLS_MODES:
-            raise SetupError(f"{target.setting}: ssl-mode is one of {', '.join(_TLS_MODES)}.")
-        url = target.url.difference_update_query(["ssl-mode", "reconnect"])
-        _, given = MySQLDialect_pymysql().create_connect_args(url)
-        self._arguments: dict[str, Any] = {"connect_timeout": 5, "ssl_disabled": mode == "disabled"}
-        if mode not in ("disabled", "preferred"):
-            try:
-                given["ssl"] = _tls(mode, given.get("ssl", {}))
-            except OSError as error:
-                raise SetupError(
-                    f"{target.setting}: a TLS file cannot be read ({error})."
-                ) from None
-        given["read_timeout"] = 5  # Until logged in: a host that says nothing is down, too.
-        pinned = {"charset": "utf8mb4", "client_flag": 0, "local_infile": False}
-        self._arguments |= {**given, **pinned}
+        self._arguments = _connect_arguments(target)
 
     def catalog(self) -> Catalog:
         with self._session(CATALOG_LIMITS) as cursor:
@@ -96,14 +75,14 @@ class MySQL(Engine):
 
     def run(self, sql: str, relations: list[Relation], limits: QueryLimits) -> Rows:
         with self._session(limits) as cursor:
-            cursor.execute(f"SET sql_select_limit = {limits.rows + 1}")
+            # No sql_select_limit: it would also cut a cursor in a function that a view calls.
             cursor.execute(sql)
             if not cursor.description:
                 raise not_read_only()
             rows = collect([c[0] for c in cursor.description], cursor, caps(limits))
             if not rows["truncated"] and cursor.warning_count:
                 cursor.execute("SHOW WARNINGS LIMIT 64")
-                if any(code in _TOO_LARGE for _, code, _ in cursor.fetchall()):
+                if any(code in mysql_errors.TOO_LARGE for _, code, _ in cursor.fetchall()):
                     raise too_large()
             return rows
 
@@ -136,7 +115,7 @@ class MySQL(Engine):
                     _restrict(cursor, "MariaDB" in connection.get_server_info(), limits)
                     yield cursor
             except pymysql.Error as error:
-                raise self._failure(error, limits) from None
+                raise mysql_errors.failure(error, self.target, limits) from None
             finally:
                 if connection._result and connection._result.unbuffered_active:
                     connection._result.unbuffered_active = False  # Or the driver reads every row.
@@ -148,22 +127,29 @@ class MySQL(Engine):
         with closing(self._connect()) as connection:
             connection.query(f"KILL QUERY {thread}")
 
-    def _failure(self, error: pymysql.Error, limits: QueryLimits) -> ToolError:
-        code, message = error.args[0], str(error.args[-1])
-        if code in _LOST or isinstance(error, pymysql.InterfaceError):
-            return self.target.down("the connection was lost")
-        if code in _TIMED_OUT:
-            return timed_out(limits)
-        if code in _NOT_AVAILABLE:
-            return outside_grants()
-        if code in _TOO_LARGE:
-            return too_large()
-        if code == 1792:
-            return not_read_only()
-        syntax_class = (getattr(error, "sqlstate", None) or "").startswith("42")
-        if code in _ABOUT_STATEMENT or code == 1064 or (syntax_class and code != 1139):
-            return ToolError("invalid", message)
-        return without_data("an error" if code == 1644 else message)  # That is a SIGNAL's text.
+
+def _connect_arguments(target: Target) -> dict[str, Any]:
+    mode = str(target.url.query.get("ssl-mode", "preferred")).lower()
+    if mode not in _TLS_MODES or "ssl" in target.url.query:
+        raise SetupError(f"{target.setting}: set TLS with ssl-mode={'|'.join(_TLS_MODES)}.")
+    url = target.url.difference_update_query(["ssl-mode", "reconnect"])
+    try:
+        _, given = MySQLDialect_pymysql().create_connect_args(url)
+        if mode not in ("disabled", "preferred"):
+            given["ssl"] = _tls(mode, given.get("ssl", {}))
+    except ValueError as error:
+        raise SetupError(f"{target.setting}: an option is wrong ({error}).") from None
+    except OSError as error:
+        raise SetupError(f"{target.setting}: a TLS file cannot be read ({error}).") from None
+    return {
+        "connect_timeout": 5,
+        "ssl_disabled": mode == "disabled",
+        **given,
+        "read_timeout": 5,  # Until logged in: a host that says nothing is down, too.
+        "charset": "utf8mb4",
+        "client_flag": 0,
+        "local_infile": False,
+    }
 
 
 def _tls(mode: str, files: dict[str, str]) -> ssl.SSLContext:

@@ -1,18 +1,18 @@
 """Reads PostgreSQL's catalog: relations, the code that a statement could reach, and rights."""
 
 from collections import defaultdict
-from typing import Any, Literal
+from typing import Any
 
 import psycopg
 
 from tools.catalog import JOBS_SCHEMA, STATE_PREFIX, Catalog, Naming, Routines
 from tools.engines.base import LOGIN_ADVICE, new_password
 from tools.guard.syntax import Syntax
-from tools.relations import Column, ForeignKey, Relation
+from tools.relations import Column, ForeignKey, Relation, RelationKind
 
 Connection = psycopg.Connection[Any]
 
-_KINDS: dict[str, Literal["view", "materialized view"]] = {"v": "view", "m": "materialized view"}
+_KINDS: dict[str, RelationKind] = {"v": "view", "m": "materialized view"}
 _OWN_SCHEMA = "nspname !~ '^pg_' AND nspname <> 'information_schema'"
 
 

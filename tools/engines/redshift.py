@@ -1,9 +1,15 @@
 """Redshift, never run against the real service."""
 
+from collections.abc import Iterator, Sequence
+from typing import Any
+
 from tools.engines.warehouse import REFUSED_WORDS, Warehouse
 from tools.guard.functions import WAREHOUSE
 from tools.guard.keywords import words
 from tools.guard.syntax import Syntax
+from tools.results import QueryLimits
+
+_FETCH = "FETCH FORWARD 1000 FROM datadesk_result"  # The most that a single node allows.
 
 
 class Redshift(Warehouse):
@@ -33,6 +39,16 @@ class Redshift(Warehouse):
         symbols="[]",
         pins_schema=True,
     )
+
+    def execute(self, cursor: Any, sql: str, limits: QueryLimits) -> None:
+        # The driver reads a whole result into memory.
+        cursor.execute(f"DECLARE datadesk_result CURSOR FOR {sql}")
+        cursor.execute(_FETCH)
+
+    def rows(self, cursor: Any) -> Iterator[Sequence[Any]]:
+        while batch := cursor.fetchall():
+            yield from batch
+            cursor.execute(_FETCH)
 
 
 ENGINE = Redshift

@@ -10,10 +10,10 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from itertools import groupby
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from tools.engines.failures import outside_grants, too_large, without_data
-from tools.engines.worker import serve
+from tools.engines.worker import quote, serve
 from tools.errors import ToolError, not_read_only
 from tools.values import Caps, Rows, collect
 
@@ -23,6 +23,13 @@ LONGEST_VALUE = 32 * 2**20
 _JSON_TABLES = ("json_each", "json_tree")
 _REFUSED_FUNCTIONS = ("load_extension", "fts3_tokenizer", "rtreecheck")
 _UNREACHABLE = ("BUSY", "LOCKED", "CANTOPEN", "NOTADB", "CORRUPT", "IOERR", "PERM", "READONLY")
+
+
+class _Column(NamedTuple):
+    name: str
+    type: str
+    key_position: int  # From 1, in the primary key.
+    hidden: bool  # As those that a full-text table adds.
 
 
 class Reader:
@@ -51,7 +58,7 @@ class Reader:
                     "table": name,
                     "kind": kind,
                     "description": "",
-                    "columns": [(c[0], c[1]) for c in columns[name] if c[3] != 1],
+                    "columns": [(c.name, c.type) for c in columns[name] if not c.hidden],
                     "primary_key": _primary_key(columns[name]),
                     "foreign_keys": list(_foreign_keys(database, name, spelling, columns)),
                 }
@@ -100,7 +107,7 @@ def _connect(path: Path) -> sqlite3.Connection:
     return database
 
 
-def _authorize(sql: str, granted: dict[str, list[Any]]) -> None:
+def _authorize(sql: str, granted: dict[str, list[_Column]]) -> None:
     readable = {name.lower() for name in (*granted, *_JSON_TABLES)}
     refusals = []
 
@@ -124,8 +131,8 @@ def _authorize(sql: str, granted: dict[str, list[Any]]) -> None:
         for table, columns in granted.items():
             if not columns:  # It was dropped, or what it is built on was.
                 raise outside_grants()
-            names = ", ".join(_quote(column[0]) for column in columns)
-            shapes.execute(f"CREATE TABLE {_quote(table)} ({names})")
+            names = ", ".join(quote(column.name) for column in columns)
+            shapes.execute(f"CREATE TABLE {quote(table)} ({names})")
         if "json_" in sql.lower():  # Their first use looks like a write to the authorizer.
             shapes.execute("SELECT 1 FROM json_each('[]'), json_tree('[]')").fetchall()
         shapes.set_authorizer(authorizer)
@@ -141,36 +148,30 @@ def _authorize(sql: str, granted: dict[str, list[Any]]) -> None:
         raise not_read_only()
 
 
-def _columns(database: sqlite3.Connection, table: str) -> list[Any]:
+def _columns(database: sqlite3.Connection, table: str) -> list[_Column]:
+    sql = "SELECT name, type, pk, hidden = 1 FROM pragma_table_xinfo(?)"
     try:
-        return database.execute(
-            "SELECT name, type, pk, hidden FROM pragma_table_xinfo(?)", [table]
-        ).fetchall()
+        return [_Column(*row) for row in database.execute(sql, [table])]
     except sqlite3.OperationalError as error:
         if error.sqlite_errorcode != sqlite3.SQLITE_ERROR:
             raise
         return []  # A broken view. The error would name what it is built on.
 
 
-def _primary_key(columns: list[Any]) -> list[str]:
-    return [column[0] for column in sorted(columns, key=lambda c: c[2]) if column[2]]
+def _primary_key(columns: list[_Column]) -> list[str]:
+    return [c.name for c in sorted(columns, key=lambda c: c.key_position) if c.key_position]
 
 
 def _foreign_keys(
     database: sqlite3.Connection, table: str, spelling: dict[str, str], columns: dict[str, Any]
-) -> Iterator[tuple[list[str], str, list[str]]]:
+) -> Iterator[tuple[list[Any], str, list[Any]]]:
     rows = database.execute(
         'SELECT id, "table", "from", "to" FROM pragma_foreign_key_list(?) ORDER BY id, seq', [table]
     )
     for (_, written), group in groupby(rows, lambda row: row[:2]):
-        pairs = list(group)
+        _, _, own, theirs = map(list, zip(*group, strict=True))
         if target := spelling.get(written.lower()):
-            theirs = [pair[3] for pair in pairs if pair[3]] or _primary_key(columns[target])
-            yield [pair[2] for pair in pairs], target, theirs
-
-
-def _quote(name: str) -> str:
-    return '"' + name.replace('"', '""') + '"'
+            yield own, target, theirs if all(theirs) else _primary_key(columns[target])
 
 
 def main(path: str) -> None:

@@ -33,6 +33,7 @@ class SQLServer(Warehouse):
         nested_comments=True,
         source_words=words("from join apply table"),
         pins_schema=True,
+        top_for_limit=True,
     )
 
 

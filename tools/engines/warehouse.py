@@ -4,22 +4,25 @@ None of these was run against the real service. Nothing here makes a connection 
 tells what a statement read: that is left to a least-privilege login.
 """
 
-from collections.abc import Iterator
+import logging
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from typing import Any, ClassVar, Literal
+from typing import Any, ClassVar
 
 from sqlalchemy import Connection, Inspector, NullPool, create_engine, inspect
 from sqlalchemy import Engine as Connector
-from sqlalchemy.exc import NoSuchModuleError, SQLAlchemyError
+from sqlalchemy.exc import NoSuchModuleError
 
 from tools.catalog import Catalog, Naming, Routines
 from tools.engines.base import Engine, Target, caps
 from tools.engines.watch import watch
 from tools.errors import SetupError, ToolError
 from tools.guard.keywords import SESSION_WORDS, words
-from tools.relations import Column, Relation
+from tools.relations import Column, Relation, RelationKind
 from tools.results import QueryLimits
 from tools.values import Rows, collect
+
+log = logging.getLogger(__name__)
 
 # Some warehouses run a second statement with no semicolon before it.
 REFUSED_WORDS = SESSION_WORDS | words("""
@@ -65,6 +68,9 @@ class Warehouse(Engine):
     def execute(self, cursor: Any, sql: str, limits: QueryLimits) -> None:
         cursor.execute(sql)
 
+    def rows(self, cursor: Any) -> Iterator[Sequence[Any]]:
+        return iter(cursor.fetchone, None)
+
     def catalog(self) -> Catalog:
         with self._connection() as connection:
             inspector = inspect(connection)
@@ -75,7 +81,7 @@ class Warehouse(Engine):
                 relation
                 for schema in inspector.get_schema_names()
                 if schema.lower() not in _SYSTEM_SCHEMAS
-                for relation in _relations(inspector, schema, naming)
+                for relation in _relations(connection, inspector, schema, naming)
             ]
             return naming.catalog(relations, _stored(inspector, database), self.routines)
 
@@ -83,16 +89,20 @@ class Warehouse(Engine):
         with self._connection() as connection:
             cursor: Any = connection.connection.cursor()
             try:
+                # Not every driver's cursor has `cancel`.
                 with watch(limits, lambda: cursor.cancel(), connection.invalidate):
                     for statement in self.session:
                         cursor.execute(statement.format(seconds=max(1, round(limits.seconds))))
                     self.execute(cursor, sql, limits)
                     columns = [column[0] for column in cursor.description]
-                    return collect(columns, iter(cursor.fetchone, None), caps(limits))
+                    return collect(columns, self.rows(cursor), caps(limits))
             except ToolError:
                 raise
             except Exception as error:  # Drivers share no class of error.
                 raise ToolError("invalid", str(error)) from None
+            finally:
+                with suppress(Exception):  # On Trino, only this ends a query that has rows left.
+                    cursor.close()
 
     def warnings(self) -> list[str]:
         return [
@@ -130,26 +140,39 @@ class Warehouse(Engine):
             yield connection
 
 
-def _relations(inspector: Inspector, schema: str, naming: Naming) -> Iterator[Relation]:
-    kinds: dict[str, Literal["view", "materialized view", "table"]] = {}
-    with suppress(SQLAlchemyError, NotImplementedError):  # A schema that the login cannot use.
+def _relations(
+    connection: Connection, inspector: Inspector, schema: str, naming: Naming
+) -> list[Relation]:
+    kinds: dict[str, RelationKind] = {}
+    with _skipping_failure(connection):  # A schema that the login cannot use.
         kinds |= dict.fromkeys(inspector.get_table_names(schema), "table")
         kinds |= dict.fromkeys(inspector.get_view_names(schema), "view")
         kinds |= dict.fromkeys(inspector.get_materialized_view_names(schema), "materialized view")
+    relations = []
     for table, kind in kinds.items():
-        try:
-            found = inspector.get_columns(table, schema)
-        except SQLAlchemyError:  # A broken view.
-            continue
-        columns = (
-            Column(_stored(inspector, c["name"]), str(c["type"]), c.get("comment") or "")
-            for c in found
-        )
-        comment = None
-        with suppress(SQLAlchemyError, NotImplementedError):
-            comment = inspector.get_table_comment(table, schema)["text"]
-        names = _stored(inspector, schema), _stored(inspector, table)
-        yield naming.relation(*names, kind, columns, comment or "")
+        with _skipping_failure(connection):  # A broken view, or a type that the driver lacks.
+            columns = [
+                Column(_stored(inspector, c["name"]), str(c["type"]), c.get("comment") or "")
+                for c in inspector.get_columns(table, schema)
+            ]
+            comment = ""
+            with _skipping_failure(connection):
+                comment = inspector.get_table_comment(table, schema)["text"] or ""
+            names = _stored(inspector, schema), _stored(inspector, table)
+            relations.append(naming.relation(*names, kind, columns, comment))
+    return relations
+
+
+@contextmanager
+def _skipping_failure(connection: Connection) -> Iterator[None]:
+    """One object that cannot be read must not take the rest of the catalog with it."""
+    try:
+        yield
+    except NotImplementedError:
+        pass
+    except Exception as error:  # Dialects let their own errors through.
+        log.warning("A part of the catalog was left out, after %s.", type(error).__name__)
+        connection.rollback()  # On Redshift, every later statement would fail too.
 
 
 def _stored(inspector: Inspector, name: str) -> str:

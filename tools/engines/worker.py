@@ -41,6 +41,10 @@ def serve(operations: Mapping[str, Callable[..., Any]], memory_bytes: int) -> No
         del reply
 
 
+def quote(name: str) -> str:
+    return '"' + name.replace('"', '""') + '"'
+
+
 def _listen(requests: "queue.SimpleQueue[bytes]") -> None:
     """The pipe closes however the bot ends, and that ends the worker, even in mid-query."""
     for line in sys.stdin.buffer:

@@ -56,6 +56,7 @@ class Syntax:
     unpivot_into: bool = False  # `UNPIVOT t ON a INTO NAME k`. No other INTO exists there.
     database_as_schema: bool = False  # `database.table`
     ctes_always_recursive: bool = False
+    top_for_limit: bool = False  # `SELECT TOP 5`
     has_dual: bool = False  # `FROM DUAL` reads nothing.
     method_calls: bool = False  # `name.upper()`
     dots_split_quoted_names: bool = False  # `project.dataset.table` in one pair of quotes.
