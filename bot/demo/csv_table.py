@@ -88,7 +88,8 @@ def _check_shape(cells: _Cells) -> None:
     if any(re.fullmatch(r"column\d+", name) and cells.filled[name] for name in names[1:]):
         raise SetupError("The first row must name every column. Remove any title above it.")
     # With uneven rows, DuckDB either skips the first ones or reads each line as one cell.
-    if any(cells.delimiter in line for line in cells.above_header):
+    skipped = [line.rstrip(f"{cells.delimiter}\n") for line in cells.above_header]
+    if any(cells.delimiter in line for line in skipped):  # A title or "sep=;" is only one cell.
         raise SetupError(_UNEVEN)
     if len(names) == 1 and cells.columns_of_mostly(r".*[;,\t].*"):
         raise SetupError(_UNEVEN)

@@ -44,6 +44,7 @@ def test_a_folder_of_csv_files_becomes_a_source(tmp_path):
     "content",
     [
         "Sales report\nwho,n\na,1\nb,2\n",
+        "sep=;\nid;who;n\n1;a;1\n2;b;2\n",
         "order,n\n#1,1\n#2,1\n3,1\n",
         "\ufeffwho;n\r\na;1\r\n\r\nb;2\r\n",
         "who,n\r\na,1\n  \n,\nb,2\nc,n/a",
