@@ -1,4 +1,4 @@
-"""Whether a stored query's period would stay put while the calendar moves on."""
+"""Whether a query's period moves with the calendar, or would stay put if it were stored."""
 
 import re
 from collections.abc import Iterator
@@ -20,13 +20,20 @@ _NO_PERIOD = re.compile(
     re.IGNORECASE,
 )
 _CLOCK = re.compile(
-    r"'(now|today|yesterday)'|\b((current|utc)_(date|time)|localtime|sysdate)|\bunixepoch\(\)"
-    r"|\b(now(64)?|today|yesterday|curdate|(sys|get)(utc)?date(time)?|\w+_timestamp|age)\s*\("
-    r"|\bmax\([\w.\"]*(date|day|time|month|week|year|_at|_on)",  # The latest in the data moves too.
+    r"""['"](now|today|yesterday)['"]|\bsysdate\b"""
+    r"|\b((current_|utc_|local)(date|time|timestamp)|current_datetime)\b"
+    r"|\b(now(64)?|today|yesterday|curdate|(sys|get)(utc)?date(time)?|age)\s*\("
+    r"|\b(unixepoch|date|datetime|julianday|\w+_timestamp)\s*\(\s*\)",
     re.IGNORECASE,
 )
+# The latest date in the data moves too.
+_LATEST = re.compile(r"\bmax\([\w.\"]*(date|day|time|month|week|year|_at|_on)", re.IGNORECASE)
 _WRITTEN_DATE = re.compile(r"(?<!\d)(20\d\d)(?:[-/.]?(\d\d?)(?:[-/.]?(\d\d?))?)?(?!\d)")
 _NAMES_A_YEAR = re.compile(r"year|yr|date|strftime|%y|yyyy", re.IGNORECASE)
+
+
+def reads_clock(sql: str) -> bool:
+    return bool(_CLOCK.search(sql))
 
 
 def frozen_period(sql: str, dialect: str, wording: str, today: date) -> str:
@@ -37,7 +44,7 @@ def frozen_period(sql: str, dialect: str, wording: str, today: date) -> str:
     """
     tokens = sqlglot.tokenize(sql, read=dialect)
     relative = bool(_RELATIVE.search(wording))
-    moves = bool(_CLOCK.search(sql))
+    moves = reads_clock(sql) or bool(_LATEST.search(sql))
     for text, year, day in _dates(tokens):
         # "Before 2026-01-01" is how SQL says "in 2025".
         named = str(year) in wording or (day == date(year, 1, 1) and str(year - 1) in wording)
@@ -50,11 +57,12 @@ def frozen_period(sql: str, dialect: str, wording: str, today: date) -> str:
 
 
 def _dates(tokens: list[Token]) -> Iterator[tuple[str, int, date | None]]:
+    """Each date in the SQL: as written, its year, and its day if it names one."""
     for position, token in enumerate(tokens):
         text = token.text
         if token.token_type == TokenType.NUMBER:
             before = " ".join(other.text for other in tokens[max(0, position - 8) : position])
-            if re.fullmatch(r"1[6-9]\d{8}(\d{3})?", text):
+            if re.fullmatch(r"1[6-9]\d{8}(\d{3})?", text):  # Unix time.
                 day = datetime.fromtimestamp(int(text[:10]), UTC).date()
                 yield text, day.year, day
             elif len(text) in (6, 8) or _NAMES_A_YEAR.search(before):
@@ -66,10 +74,9 @@ def _dates(tokens: list[Token]) -> Iterator[tuple[str, int, date | None]]:
 def _written(text: str, found: re.Match[str] | None) -> Iterator[tuple[str, int, date | None]]:
     if not found:
         return
-    year, month, day = (int(part) if part else None for part in found.groups())
-    assert year is not None
+    year, month, day = found.groups()
     try:
-        first = date(year, 1 if month is None else month, 1 if day is None else day)
+        first = date(int(year), int(month or 1), int(day or 1))
     except ValueError:
         return  # A number such as 200000, not a date.
-    yield text, year, first if day else None
+    yield text, first.year, first if day else None

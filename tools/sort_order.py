@@ -6,7 +6,7 @@ import sqlglot
 from sqlglot import exp
 from sqlglot.errors import SqlglotError
 
-from tools.provenance import arms
+from tools.provenance.statement import arms
 
 
 def sort_columns(sql: str, dialect: str, columns: Sequence[str]) -> list[int]:

@@ -10,6 +10,8 @@ from tools.periods import frozen_period
     [
         ("last week", "day >= date('now', '-7 days')", False),
         ("last week", "day >= CURRENT_DATE - 7", False),
+        ("last week", "at >= unix_timestamp() - 604800", False),
+        ("last week", "day >= date(date(), '-7 days')", False),
         ("all time", "total > 2025 AND id < 200000", False),
         ("in 2029", "day >= '2029-01-01' AND day < '2030-01-01'", False),
         ("since 2029, to date", "day BETWEEN '2029-01-01' AND date('now')", False),
@@ -25,6 +27,8 @@ from tools.periods import frozen_period
         ("last month", "strftime('%m', day) = '02'", True),
         ("last month", "month = 2 AND total = (SELECT max(total) FROM t)", True),
         ("last month", "month = 2 AND age > 30", True),
+        ("last month", "month(to_timestamp(at)) = 2", True),
+        ("last month", "month = 2 AND current_timezone = 'UTC'", True),
         ("la semana pasada", "day >= '2030-03-11'", True),
         ("este año", "year = 2030", True),
         ("in March", "day LIKE '2030-03%'", True),
