@@ -21,6 +21,7 @@ from tools.results import Result
 MARK = " ⚠️"
 MOST_FIGURES = 1_000  # Those after this many are only looked for among the cells.
 MOST_DERIVATIONS = 250  # Past this many attempts in one answer, a figure has to be found as it is.
+COMMON_YEAR = 2023  # Where no year is said, February can end on the 28th.
 
 
 def unverified(answer: str, results: Sequence[Result], given: Sequence[str]) -> list[str]:
@@ -35,22 +36,11 @@ def unverified(answer: str, results: Sequence[Result], given: Sequence[str]) -> 
     page = Page(answer, evidence, figures[:MOST_FIGURES])
     for claim in page.claims:
         claim.supported = find(claim)
-    attempts = MOST_DERIVATIONS
-    for _ in range(2):  # A derived figure can be an operand of one before it.
-        waiting = [claim for claim in page.claims if not claim.supported][:attempts]
-        attempts -= len(waiting)
-        for claim in waiting:
-            claim.value = derive(claim)
-            claim.supported = claim.value is not None
-        if not any(claim.supported for claim in waiting):
-            break
-    wrong = [claim.figure for claim in page.claims if not (claim.supported or _is_list(claim))]
+    _derive_the_rest(page.claims)
     passed = {claim.figure.text for claim in page.claims if claim.supported}
-    wrong += [
-        f for f in figures[MOST_FIGURES:] if f.text not in passed and not _in_a_cell(f, evidence)
-    ]
     doubtful: list[Date | Numeral] = [
-        *wrong,
+        *(claim.figure for claim in page.claims if not (claim.supported or _is_list(claim))),
+        *(f for f in figures[MOST_FIGURES:] if not (f.text in passed or _in_a_cell(f, evidence))),
         *(date for date in dates if not _date_found(date, page)),
     ]
     return list(dict.fromkeys(each.text for each in sorted(doubtful, key=lambda each: each.start)))
@@ -69,6 +59,18 @@ def mark(answer: str, figures: Sequence[str]) -> str:
     return MARK.join(answer[a:b] for a, b in zip([0, *cuts], [*cuts, None], strict=True))
 
 
+def _derive_the_rest(claims: list[Claim]) -> None:
+    attempts = MOST_DERIVATIONS
+    for _ in range(2):  # A derived figure can be an operand of one before it.
+        waiting = [claim for claim in claims if not claim.supported][:attempts]
+        attempts -= len(waiting)
+        for claim in waiting:
+            claim.value = derive(claim)
+            claim.supported = claim.value is not None
+        if not any(claim.supported for claim in waiting):
+            break
+
+
 def _in_a_cell(figure: Numeral, evidence: Evidence) -> bool:
     scales = (1, 0.01) if figure.percent else (1,)
     return any(
@@ -80,7 +82,7 @@ def _in_a_cell(figure: Numeral, evidence: Evidence) -> bool:
 
 
 def _is_list(claim: Claim) -> bool:
-    """ "101,102,103" or "top 5 100-metre runs" may be several figures and not one."""
+    """Whether it is several figures and not one: "101,102,103", "top 5 100-metre runs"."""
     text = claim.figure.text
     if not re.fullmatch(r"\d+(?: \d{3}|(?:,\d{3}){2,9})", text) or claim.figure.money:
         return False
@@ -108,7 +110,8 @@ def _day_found(day: Day, bounds_period: bool, evidence: Evidence) -> bool:
         year_found(year, evidence) or year in evidence.known or evidence.between(year, year)
     ):
         return False
-    free = evidence.reads_clock or not evidence.tables
+    any_day = evidence.reads_clock or not evidence.tables
     if number is None:
-        return free or bounds_period or not year or year not in evidence.years
-    return bounds_period and (free or number == 1 or number >= monthrange(year or 2023, month)[1])
+        return any_day or bounds_period or not year or year not in evidence.years
+    last = monthrange(year or COMMON_YEAR, month)[1]
+    return bounds_period and (any_day or number == 1 or number >= last)

@@ -104,7 +104,8 @@ def test_what_is_not_a_quantity_is_left_alone(answer):
         ("We had 26 orders.", "26"),  # Today's day of the month.
         ("Did you know that Spain spent 9,999?", "9,999"),
         ("Spain led in 2019.", "2019"),
-        ("9" * 500, "9" * 500),
+        pytest.param("9" * 500, "9" * 500, id="500 digits"),
+        pytest.param("9" * 50 + "万12", "9" * 50 + "万", id="50 digits and a myriad"),
     ],
 )
 def test_a_figure_cannot_hide(answer, wrong):
@@ -239,6 +240,7 @@ def test_with_no_query_only_the_question_counts(question, answer, wrong):
         ("day >= '2024-03-01' AND day < '2024-04-01'", "To 17 March 2024.", ["17 March 2024"]),
         ("day > date('now', '-30 days')", "The last 30 days (Nov 26 to Dec 26, 2026).", []),
         ("day > date('now', '-30 days')", "The last 60 days.", ["60"]),
+        ("city = 'Nowhere' AND year = 2024", "From 2024-07-17.", ["2024-07-17"]),
         ("day > date('now', 'start of year', '-1 year')", "Since 2025.", []),
     ],
 )
@@ -383,6 +385,16 @@ def test_numbers_inside_text_count_where_they_are_quoted():
     notes = table("note", ("Windows 10",), ("Gave 15% off, call 555-0142",))
     assert check("Windows 10 got 15% off (555-0142).", notes) == []
     assert check("We sold 10 copies of Windows 11.", notes) == ["10", "11"]
+
+
+@pytest.mark.parametrize("name", ["sales_madrid", "financial_aid", "amountpaid", "top_bid"])
+def test_a_name_that_happens_to_end_in_id_holds_amounts(name):
+    assert check("It is $4,180.", table(name, (4180,))) == []
+
+
+@pytest.mark.parametrize("name", ["id", "shop_id", "shopid", "shop_ownerID", "shop_key"])
+def test_an_id_is_not_an_amount(name):
+    assert check("It is $4,180.", table(name, (4180,))) == ["4,180"]
 
 
 def test_a_columns_name_can_give_its_unit():

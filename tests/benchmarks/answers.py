@@ -15,7 +15,8 @@ class Figure:
     others: tuple["Figure", ...] = ()  # The same column in other rows.
 
     def __str__(self):
-        text = f"{self.number:,f}".translate({44: self.marks[:-1], 46: self.marks[-1]})
+        marks = str.maketrans({",": self.marks[:-1], ".": self.marks[-1]})
+        text = f"{self.number:,f}".translate(marks)
         return text + self.suffix
 
 

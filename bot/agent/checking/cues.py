@@ -78,8 +78,8 @@ PLURAL_AFTER = re.compile(r"[*_`]* (?!(?:is|was|has|as|does|leads|holds|ranks)\b
 
 DURATION = _just_after(
     r"(?:full_|complete_|calendar_)?(?:days?|weeks?|months?|years?|hours?) días? semanas?",
-    r"mes(?:es)?",
-    "años? jours? semaines? mois ans? tage?n? wochen? monate?n? jahre?n? dias? anos? giorni mesi",
+    "mes(?:es)? años? jours? semaines? mois ans? tage?n? wochen? monate?n? jahre?n? dias? anos?",
+    "giorni mesi",
 )
 PERIOD_BEFORE = _just_before(
     "from since between to through until till after before and ending starting as_of week_of del",
@@ -95,17 +95,14 @@ SUM = _anywhere(
 )
 UP = _anywhere(
     "(?<!add_)(?<!adds_)up more higher ahead above rose rise* grew grow* increas* gain* jump*",
-    "climb* lead* beats?",
-    "larger bigger longer más aument* subi* creci* cresc* plus hausse mehr stieg* gestiegen",
-    "anstieg",
-    "höher mais più meer",
+    "climb* lead* beats? larger bigger longer más aument* subi* creci* cresc* plus hausse mehr",
+    "stieg* gestiegen anstieg höher mais più meer",
     signs="[↑▲増增]",
 )
 DOWN = _anywhere(
     "down less fewer lower behind below fell fall* drop* declin* decreas* shr[aui]nk* loss lost",
     "trail* smaller shorter menos baj* ca[yíi]* disminu* moins baisse recul* weniger sank",
-    "gesunken",
-    "rückgang niedriger queda meno calo minder",
+    "gesunken rückgang niedriger queda meno calo minder",
     signs="[↓▼減减]",
 )
 DIFFERENCE = _anywhere(
@@ -122,8 +119,7 @@ RATIO = _anywhere(
 TIMES = _just_after("times fold veces fois mal vezes volte keer", signs=r"x\b|[×倍]")
 MORE_AFTER = _just_after(
     "more fewer less higher lower ahead behind times_(?:the|as|more) más_que menos_que",
-    "veces_(?:l\\w+|más)",
-    "de_plus de_moins mehr weniger mal_so",
+    "veces_(?:l\\w+|más) de_plus de_moins mehr weniger mal_so",
 )
 CONCLUDES = _anywhere("together combined difference gap suman diferencia ensemble zusammen")
 PRODUCT = _anywhere("times multipl* product divided", signs=r"\d ?[x*/] ?\d|[×÷]")
@@ -153,22 +149,5 @@ ABOUT_ALL = re.compile(
     + r"[a-zà-ÿ\s:*~]{0,24}$"
 )
 ROWS_AFTER = _just_after(r"rows? results? match* records? filas resultados lignes zeilen treffer")
-NUMBER_WORDS = {
-    word: number
-    for number, word in enumerate(
-        (
-            "two",
-            "three",
-            "four",
-            "five",
-            "six",
-            "seven",
-            "eight",
-            "nine",
-            "ten",
-            "eleven",
-            "twelve",
-        ),
-        2,
-    )
-}
+_TWO_TO_TWELVE = "two three four five six seven eight nine ten eleven twelve"
+NUMBER_WORDS = {word: number for number, word in enumerate(_TWO_TO_TWELVE.split(), 2)}

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import product
 
 MONTH_NAMES = (
     "january jan enero ene janvier janv januar janeiro gennaio januari",
@@ -27,6 +28,7 @@ END = r"(?![\d%]|[.,]\d)"
 MONTH = rf"(?P<name>(?!may\b)(?i:{'|'.join(MONTHS)}))\b"
 THEN_YEAR = rf"(?:\.?,? (?:de |of )?(?P<y>{YEAR}){END})?"
 UNTIL = r"(?: ?[-–—] ?| (?:to|and|al|au|bis|a|y|et|und) )"
+# y, m and d are the year, month and day; a and b are the month and the day in either order.
 FORMS = tuple(
     re.compile(form)
     for form in (
@@ -42,6 +44,7 @@ FORMS = tuple(
         rf"(?:st|nd|rd|th)?\b{END}{THEN_YEAR}",
     )
 )
+ISO_DATE = re.compile(r"(\d{4})-(\d\d)(?:-(\d\d))?(?:$|[T ]\d\d:)")  # As a cell holds it.
 
 Day = tuple[int | None, int, int | None]  # A year or a day may be left unsaid.
 
@@ -52,6 +55,10 @@ class Date:
     start: int
     end: int
     readings: tuple[tuple[Day, ...], ...]  # 03/04/2024 has two; "1-7 March" has one, of two days.
+
+    @property
+    def days(self) -> list[Day]:
+        return [day for reading in self.readings for day in reading]
 
 
 def split_dates(text: str) -> tuple[list[Date], str]:
@@ -69,13 +76,17 @@ def split_dates(text: str) -> tuple[list[Date], str]:
     return found, text
 
 
-def _readings(part: dict[str, str | None]) -> Iterator[tuple[Day, ...]]:
-    n = {key: int(value) for key, value in part.items() if value and key != "name"}
-    years = [n.get("y")] if n.get("y", 100) >= 100 else [2000 + n["y"], 1900 + n["y"]]
-    for year in years:
-        if "a" in n:
-            orders = ((n["a"], n["b"]), (n["b"], n["a"]))
-            yield from (((year, month, day),) for month, day in orders if 0 < month <= 12)
-        elif 0 < (month := n.get("m") or MONTHS.get((part.get("name") or "").lower(), 0)) <= 12:
-            days = (n["first"], n["d"]) if "first" in n else (n.get("d"),)
+def _readings(groups: dict[str, str | None]) -> Iterator[tuple[Day, ...]]:
+    number = {key: int(text) for key, text in groups.items() if text and key != "name"}
+    written = number.get("y")
+    years = [written] if written is None or written >= 100 else [2000 + written, 1900 + written]
+    orders: list[tuple[int, list[int | None]]]  # A month, and the days in it.
+    if "a" in number:
+        orders = [(number["a"], [number["b"]]), (number["b"], [number["a"]])]
+    else:
+        month = number.get("m") or MONTHS.get((groups.get("name") or "").lower(), 0)
+        is_range = "first" in number
+        orders = [(month, [number["first"], number["d"]] if is_range else [number.get("d")])]
+    for year, (month, days) in product(years, orders):
+        if 0 < month <= 12:
             yield tuple((year, month, day) for day in days)

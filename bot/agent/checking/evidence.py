@@ -2,21 +2,18 @@
 
 import re
 from bisect import bisect_left, bisect_right
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from datetime import date, timedelta
 from functools import cached_property
 from itertools import accumulate, combinations, product
-from typing import Any
 
 from bot.agent.checking.cues import NUMBER_WORDS
-from bot.agent.checking.dates import MONTHS, Day, split_dates
+from bot.agent.checking.dates import ISO_DATE, Day, split_dates
 from bot.agent.checking.numerals import Numeral, numerals
 from bot.agent.checking.tables import DIGIT, WORD, Cell, Column, Table
 from tools.results import Result
 
-ISO_DATE = re.compile(r"(\d{4})-(\d\d)(?:-(\d\d))?(?:$|[T ]\d\d:)")
 # A column's name can give its unit, and then the answer may use a larger one.
 UNITS = (
     (re.compile(r"(?<![a-z])cents\b", re.I), (100,)),
@@ -25,7 +22,6 @@ UNITS = (
     (re.compile(r"minutes\b|_mins\b", re.I), (60,)),
     (re.compile(r"bytes\b", re.I), (1e3, 1e6, 1e9, 2**10, 2**20, 2**30)),
 )
-LONGEST_LABEL = 12  # Words.
 MOST_PROSE = 50_000  # Characters: two results of the largest size.
 
 
@@ -46,6 +42,7 @@ class Evidence:
         self._sizes = [abs(cell.value) for cell in self._cells]
 
     def between(self, low: float, high: float) -> list[Cell]:
+        """The cells of such a size, whatever their sign."""
         return self._cells[bisect_left(self._sizes, low) : bisect_right(self._sizes, high)]
 
     @cached_property
@@ -56,7 +53,7 @@ class Evidence:
         for text in (*self.given, filters):
             dates, rest = split_dates(text) if DIGIT.search(text) else ([], "")
             rest = re.sub(r"T?\d\d?:\d\d[\d:.+]*", lambda time: " " * len(time[0]), rest)
-            days = [day for each in dates for reading in each.readings for day in reading]
+            days = [day for each in dates for day in each.days]
             found.append((days, [n for n in numerals(rest) if n.readings]))
         return found
 
@@ -66,11 +63,7 @@ class Evidence:
         values = set()
         for numeral in (numeral for _, found in self._stated for numeral in found):
             for value, _, _ in numeral.readings:
-                values |= {
-                    value,
-                    value * (numeral.sign or 1),
-                    value / (100 if numeral.percent else 1),
-                }
+                values |= {value, numeral.signed(value), numeral.fraction(value)}
         said = set(WORD.findall(" ".join(self.given).lower()))
         values |= {number for word, number in NUMBER_WORDS.items() if word in said}
         return {round(value, 9) for value in values}
@@ -108,9 +101,9 @@ class Evidence:
         for early, late in combinations(sorted(self.bounds)[-12:], 2):
             days = (late - early).days
             found |= {days, days + 1}
-            found |= {
-                round(days / n) for n in (7, 30.4, 365) if abs(days / n - round(days / n)) < 0.2
-            }
+            for unit in (7, 30.4, 365):
+                if abs(days / unit - round(days / unit)) < 0.2:
+                    found.add(round(days / unit))
         return found
 
     @cached_property
@@ -118,14 +111,10 @@ class Evidence:
         """Every known date, also without its year and without its day."""
         found = {day for days, _ in self._stated for day in days}
         years = self.known | {year for year, _, _ in found}
-        # `< '2024-04-01'` is rightly reported as "to 31 March".
-        near = (
-            bound + timedelta(shift)
-            for bound in self.bounds
-            for shift in (-1, 1)
-            if 1 < bound.year < 9999
-        )
-        found |= {(day.year, day.month, day.day) for day in near}
+        for bound in self.bounds:  # `< '2024-04-01'` is rightly reported as "to 31 March".
+            if date.min.year < bound.year < date.max.year:
+                near = (bound - timedelta(days=1), bound + timedelta(days=1))
+                found |= {(day.year, day.month, day.day) for day in near}
         for column in (column for column in self.columns if column.trusted):
             for text in set(column.texts.values()):
                 if iso := ISO_DATE.match(text):
@@ -135,7 +124,7 @@ class Evidence:
                         found.add(day)
         for column, text in self._prose:
             dates = [] if text in column.typed_text else split_dates(text)[0]
-            found |= {day for each in dates for days in each.readings for day in days}
+            found |= {day for each in dates for day in each.days}
         return found | {(None, m, d) for _, m, d in found} | {(y, m, None) for y, m, _ in found}
 
     @cached_property
@@ -151,7 +140,7 @@ class Evidence:
                 for value, _, _ in numeral.readings:
                     # A bucket's label, '100-199', is typed, but it restates the filters.
                     if not column.is_typed(value) or {value, value + 1, value - 1} & self.known:
-                        signed = {value, value * (numeral.sign or 1)}
+                        signed = {value, numeral.signed(value)}
                         found.update(product(signed, ("", *neighbours(text, numeral))))
         return found
 
@@ -166,36 +155,9 @@ class Evidence:
         ]
         return found[: bisect_right(list(accumulate(len(text) for _, text in found)), MOST_PROSE)]
 
-    @cached_property
-    def labels(self) -> dict[tuple[str, ...], dict[tuple[Column, str], set[int]]]:
-        """The rows that a name stands for. A date goes by its month and its year as well."""
-        found: dict[Any, Any] = defaultdict(lambda: defaultdict(set))
-        for column in self.columns:
-            years = column.numbers if column.years and not column.key else {}
-            for row, text in (*column.texts.items(), *((r, f"{v:.0f}") for r, v in years.items())):
-                if iso := ISO_DATE.match(text):
-                    found[(iso[1],)][column, "year"].add(row)
-                    found[(f"month {int(iso[2])}",)][column, "month"].add(row)
-                    found[iso[1], iso[2]][column, ""].add(row)
-                    text = text[:10]
-                if 0 < len(words := label_words(text[:200])) <= LONGEST_LABEL:
-                    found[tuple(words)][column, ""].add(row)
-        return dict(found)
-
-
-def label_word(word: str) -> str:
-    """Case counts in short words, so that "in" is not taken for the country code IN."""
-    lower = word.lower()
-    if lower in MONTHS and word != "may":
-        return f"month {MONTHS[lower]}"
-    return word if len(word) <= 2 + word.isupper() else lower
-
-
-def label_words(text: str) -> list[str]:
-    return [label_word(word) for word in WORD.findall(text)]
-
 
 def neighbours(text: str, numeral: Numeral) -> Iterator[str]:
+    """The words on either side, marked with their side: "windows <" and "> users"."""
     before = WORD.findall(text[max(0, numeral.start - 24) : numeral.start])
     after = WORD.findall(text[numeral.end : numeral.end + 24])
     yield from (f"{word.lower()} <" for word in before[-1:])

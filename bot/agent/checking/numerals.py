@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+from bot.agent.checking.dates import YEAR
+
 # Some words mean two things: "5m" may be metres, and a German "Billion" is 1e12.
 SCALE_WORDS = {
     (1e3,): "k thousand tsd tausend mille mila duizend tys тыс тысяч тысячи 千 천",
@@ -49,9 +51,12 @@ MONEY_BEFORE = re.compile(rf"(?:{CURRENCY}|\bRs\.?|\bRp){GAP}$")
 # Q3, SKU-123, sales_2024; but "top-5" and "mid-2024" hold figures.
 NAME_BEFORE = re.compile(rf"(?:[{LETTER}]_?|[A-Z]-|[{LETTER}]\d+[-_.])$")
 NAME_AFTER = re.compile(rf"[{LETTER}]+\d|_[{LETTER}\d]")
+JOINED = re.compile(r"(?<=[^\W_]|[-%)€+])")  # A dash here is a hyphen or a range, not a sign.
 GROUPED = re.compile(r"[1-9]\d{0,2}(?:([., ])\d{3}(?:\1\d{3})*|(?:,\d\d)+,\d{3})")
 RANGE = re.compile(r" ?(?:[-–—]|to|and|a|à|bis|y|et|und) ?[$€£]?")
 SEPARATORS = str.maketrans("\u00a0\u202f\u2009'’٫٬", "     .,")
+MYRIADS = set("億亿万萬억만兆")  # More digits can follow these: 1億2000万.
+MOST_DIGITS = 40
 
 
 class Reading(NamedTuple):
@@ -59,13 +64,16 @@ class Reading(NamedTuple):
     step: float  # What the last written digit is worth: 100,000 in "1.2M".
     round_step: float  # The same if trailing zeros are only rounding: 100 in "4,200".
 
+    def times(self, factor: float) -> "Reading":
+        return Reading(self.value * factor, self.step * factor, self.round_step * factor)
+
 
 @dataclass(frozen=True, slots=True)
 class Numeral:
     text: str
     start: int
     end: int  # After any currency sign, which is no part of `text`.
-    readings: tuple[Reading, ...]  # "1,092" has two.
+    readings: tuple[Reading, ...]  # "1,092" has two, and a number past MOST_DIGITS has none.
     sign: int = 0  # 0 when none is written.
     percent: bool = False
     money: bool = False
@@ -74,45 +82,52 @@ class Numeral:
     @property
     def whole(self) -> int | None:
         """The value, if it is written with digits alone."""
-        return (
-            int(self.text) if self.readings and self.text.isdecimal() and not self.money else None
-        )
+        is_bare = self.readings and self.text.isdecimal() and not self.money
+        return int(self.text) if is_bare else None
+
+    @property
+    def year(self) -> int | None:
+        return self.whole if re.fullmatch(YEAR, self.text) else None
 
     @property
     def short(self) -> bool:
         """So few digits that it could easily match something by chance."""
         return any(value < 100 * step for value, _, step in self.readings[:1])
 
+    def signed(self, value: float) -> float:
+        return -value if self.sign < 0 else value
+
+    def fraction(self, value: float) -> float:
+        """A reading's value as data often holds it: 0.2 for "20%"."""
+        return value / 100 if self.percent else value
+
 
 def numerals(text: str) -> Iterator[Numeral]:
     """Each number in the text, leaving out digits that are part of a name."""
     last = None
     for found in _scan(text):
+        if last and last.end == found.start and last.scale in MYRIADS and last.readings:
+            last = _continued(last, found)
+            continue
         if last:
-            between = text[last.end : found.start]
-            if not between and last.scale and last.scale in "億亿万萬억만兆":  # 1億2000万
-                base = last.readings[0].value
-                readings = tuple(r._replace(value=base + r.value) for r in found.readings)
-                found = replace(
-                    found, text=last.text + found.text, start=last.start, readings=readings
-                )
-            elif (
-                (found.scale or found.percent)
-                and last.text[-1].isdigit()
-                and RANGE.fullmatch(between)
-            ):
-                yield _share_unit(last, found)
-            else:
-                yield last
+            lends_unit = (found.scale or found.percent) and last.text[-1].isdigit()
+            is_range = lends_unit and RANGE.fullmatch(text, last.end, found.start)
+            yield _share_unit(last, found) if is_range else last
         last = found
     if last:
         yield last
 
 
+def _continued(first: Numeral, rest: Numeral) -> Numeral:
+    base = first.readings[0].value
+    readings = tuple(reading._replace(value=base + reading.value) for reading in rest.readings)
+    return replace(rest, text=first.text + rest.text, start=first.start, readings=readings)
+
+
 def _share_unit(first: Numeral, second: Numeral) -> Numeral:
     """In "1.2-1.5M" and "10 to 12%" the unit may belong to both."""
     sizes = SCALES.get(second.scale, (0.01,))
-    more = (Reading(*(part * size for part in r)) for r in first.readings for size in sizes)
+    more = (reading.times(size) for reading in first.readings for size in sizes)
     return replace(first, readings=(*first.readings, *more))
 
 
@@ -124,10 +139,7 @@ def _scan(text: str) -> Iterator[Numeral]:
         if (not money and NAME_BEFORE.search(before)) or NAME_AFTER.match(text, match.end()):
             continue
         sign = 0
-        # A dash that touches what comes before it is a hyphen or a range.
-        if match["sign"] and not re.match(
-            r"[^\W_]|[-%)€+]", text[match.start() - 1 : match.start()]
-        ):
+        if match["sign"] and not JOINED.match(text, match.start()):
             start, sign = match.start(), 1 if match["sign"][0] == "+" else -1
         scale = (match["scale"] or "").lower()
         sizes = SCALES.get(scale, (1,))
@@ -135,12 +147,12 @@ def _scan(text: str) -> Iterator[Numeral]:
             sizes = tuple(size for size in sizes if size > 1) or sizes
         power = 10.0 ** int(match["power"][1:]) if match["power"] else 1
         readings = tuple(
-            Reading(*(part * size * power for part in reading))
+            reading.times(size * power)
             for reading in _readings(digits.translate(SEPARATORS))
             for size in sizes
         )
         end = match.start("currency") if match["currency"] else match.end()
-        if readings or len(digits) > 40:
+        if readings or len(digits) > MOST_DIGITS:
             percent = bool(match["percent"])
             written = text[start:end]
             yield Numeral(written, start, match.end(), readings, sign, percent, money, scale)
@@ -156,14 +168,15 @@ def parts(digits: str, start: int) -> Iterator[Numeral]:
 
 
 def _readings(digits: str) -> Iterator[Reading]:
-    if len(digits) > 40:
+    if len(digits) > MOST_DIGITS:
         return
     if not digits.isascii():
         digits = "".join(str(int(c)) if c.isdecimal() else c for c in digits)
     splits = [(digits, "")]
     if decimal := re.fullmatch(r"(.*)([.,])(\d+)", digits):
         whole, point, fraction = decimal.groups()
-        splits += [(whole or "0", fraction)] if point not in whole else []
+        if point not in whole:
+            splits.append((whole or "0", fraction))
     for whole, fraction in splits:
         if whole.isdecimal() or GROUPED.fullmatch(whole):
             bare = re.sub(r"\D", "", whole)

@@ -11,10 +11,9 @@ from tools.results import Result
 
 WORD = re.compile(r"[^\W_]+")
 DIGIT = re.compile(r"\d")
-KEY = re.compile(
-    r"(?!.*(?:paid|valid|void|\bbid|_bid|liquid|hybrid|android)$)(?:.*id|.*_key|rn|row_?num\w*|rank)",
-    re.I,
-)
+KEY = re.compile(r"(?i:(?:.*[\W_])?(?:uu|gu)?id|.*_key|rn|row_?num\w*|rank)|.*[a-z\d]I[Dd]")
+# Some schemas join it on, as in "customerid". One that writes "sales_madrid" does not.
+JOINED_KEY = re.compile(r"(?!.*(?:paid|valid|void|liquid|hybrid|android)$|bid$)[^\W_]*id", re.I)
 COUNT = re.compile(r"count\b|^n$|^num_|^number_of", re.I)
 
 
@@ -24,32 +23,40 @@ class Column:
     def __init__(self, table: "Table", place: int) -> None:
         self.table = table
         self.name = table.result.columns[place]
-        self.key = bool(KEY.fullmatch(self.name))
         self.words = WORD.findall(self.name.lower())
-        words = WORD.findall(re.sub("(?<=[a-z])(?=[A-Z])", " ", self.name).lower())
-        self.stems = [word[:-1] for word in words if len(word) > 3]  # "countr" finds "countries".
+        self.key = bool(KEY.fullmatch(self.name) or JOINED_KEY.fullmatch(self.name))
         self.counts = bool(COUNT.match(self.name))
-        self.cells = [row[place] for row in table.result.rows]
+        words = WORD.findall(re.sub("(?<=[a-z])(?=[A-Z])", " ", self.name).lower())
+        self._stems = [word[:-1] for word in words if len(word) > 3]
+
         typed = table.source.typed[place]
         self.trusted = typed is not None
-        self.typed = {abs(value) for value in typed or () if not isinstance(value, str)}
         self.typed_text = {value for value in typed or () if isinstance(value, str)}
+        self._typed = {abs(value) for value in typed or () if not isinstance(value, str)}
         for text in filter(DIGIT.search, self.typed_text):
-            self.typed |= {r.value for numeral in numerals(text) for r in numeral.readings}
-        self.numbers: dict[int, float] = {}
+            self._typed |= {r.value for numeral in numerals(text) for r in numeral.readings}
+
+        self.numbers: dict[int, float] = {}  # By row, as are the texts.
         self.texts: dict[int, str] = {}
-        for row, cell in enumerate(self.cells):
-            if (value := _number(cell)) is None:
-                self.texts |= {} if cell is None else {row: str(cell)}
-            elif self.trusted and not self.is_typed(value):
+        for row, cells in enumerate(table.result.rows):
+            value = _number(cells[place])
+            if value is None and cells[place] is not None:
+                self.texts[row] = str(cells[place])
+            elif value is not None and self.trusted and not self.is_typed(value):
                 self.numbers[row] = value
+
         self.years = all(1900 <= v <= 2100 and v % 1 == 0 for v in self.numbers.values())
+        # A measure can be computed with. Ids cannot, nor the years that label the rows.
         self.measure = bool(self.numbers) and not self.key and not (self.years and place == 0)
-        whole = self.measure and not table.cut and len(self.numbers) > 1
-        self.total = sum(self.numbers.values()) if whole else None
+        adds_up = self.measure and not table.cut and len(self.numbers) > 1
+        self.total = sum(self.numbers.values()) if adds_up else None
+
+    def is_named_in(self, text: str) -> bool:
+        """By any word of its name, less the last letter: "countr" finds "countries"."""
+        return any(stem in text for stem in self._stems)
 
     def is_typed(self, value: float) -> bool:
-        return any(math.isclose(abs(value), typed, rel_tol=1e-6) for typed in self.typed)
+        return any(math.isclose(abs(value), typed, rel_tol=1e-6) for typed in self._typed)
 
 
 class Table:
