@@ -1,10 +1,13 @@
-"""A result's rows, arranged as the points of a chart."""
+"""Which chart a result's rows make, and the points on it."""
 
 import math
 import re
+from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any
+from heapq import nlargest
+from typing import Any, NamedTuple
 
 from tools.errors import ToolError
 from tools.results import Chart, Result
@@ -13,17 +16,53 @@ MOST_SERIES = 6
 MOST_BARS = 36
 MOST_CATEGORIES = 20
 EMPTY = "(empty)"
+PERIOD = re.compile(r"(?:^|_)(?:year|month|week|day|date|quarter|hour)$", re.I)
+KEY = re.compile(r"(?:^|_)(?i:id)$|[a-z]Id$")
+
+
+class Series(NamedTuple):
+    name: str
+    values: list[float]  # One for each label; NaN is a gap.
 
 
 @dataclass(frozen=True)
 class Points:
     labels: list[str]
     places: list[datetime] | list[float] | None  # None when the labels are mere categories.
-    series: list[tuple[str, list[float]]]  # A value for each label; NaN is a gap.
+    series: list[Series]
     notes: list[str]  # What was left out.
+
+    @property
+    def longest_label(self) -> int:
+        return max(map(len, self.labels))
+
+
+def suggest_chart(result: Result) -> Chart | None:
+    """A line chart, if the result is a plain trend: one column of time, the rest numbers."""
+    if len(result.rows) < 3 or len(result.columns) < 2:
+        return None
+    times, measures, others = [], [], []
+    for place, (name, kind) in enumerate(zip(result.columns, result.kinds, strict=True)):
+        cells = [row[place] for row in result.rows if row[place] is not None]
+        numbered = PERIOD.search(name) and all(str(cell).isdigit() for cell in cells)
+        if cells and (all(map(_moment, cells)) or (numbered and place == 0)):
+            times.append(name)
+        elif kind == "number" and not KEY.search(name):
+            measures.append(name)
+        else:
+            others.append(name)
+    if len(times) != 1 or others or len(measures) > 3:
+        return None
+    chart = Chart(kind="line", x=times[0], y=measures)
+    try:
+        arrange(chart, result)
+    except ToolError:
+        return None
+    return chart
 
 
 def arrange(chart: Chart, result: Result) -> Points:
+    """Raises `ToolError` if these rows cannot be drawn so."""
     if not result.rows or not chart.y:
         raise ToolError("invalid", "A chart needs at least one row and one y column.")
     xs = _column(result, chart.x)
@@ -35,52 +74,60 @@ def arrange(chart: Chart, result: Result) -> Points:
         notes.append(f"First {len(xs):,} rows only; {more}.")
 
     places = _places(xs, chart.kind)
-    if places and (missing := xs.count(None)):
+    spots = _spots(chart, xs, places)
+    if missing := len(xs) - len(spots):
         notes.append(f"Left out: {missing:,} with no {chart.x}.")
-    rows = [i for i, x in enumerate(xs) if not places or x is not None]
-    if places:
-        rows.sort(key=lambda i: places[xs[i]])
-    # Two customers can share a name, so plain bars stay one to a row.
-    by_row = chart.kind == "bar" and not chart.series and not places
-    keys: list[Any] = [
-        i if by_row else places.get(x) if places else _label(x) for i, x in enumerate(xs)
-    ]
-    cells = {(keys[i], groups[i]): i for i in rows}
-    if len(cells) < len(rows):
+    rows = {(spot, groups[row]): row for row, spot in spots.items()}
+    if len(rows) < len(spots):
         raise ToolError(
             "invalid",
             f'Several rows have the same "{chart.x}". Group by it, or set series to the column '
             "that tells them apart.",
         )
-    labels = {keys[i]: _label(xs[i]) for i in rows}
+    labels = {spot: _label(xs[row]) for row, spot in spots.items()}
 
-    names = [(group, y) for group in dict.fromkeys(groups[i] for i in rows) for y in measures]
+    by_series: dict[tuple[str, str], dict[Any, float]] = defaultdict(dict)
+    for (spot, group), row in rows.items():
+        for y, values in measures.items():
+            by_series[group, y][spot] = values[row]
+    names = list(by_series)
     if len(names) > MOST_SERIES:
-        sizes = dict.fromkeys(names, 0.0)
-        for i in rows:
-            for y, values in measures.items():
-                sizes[groups[i], y] += 0 if math.isnan(values[i]) else abs(values[i])
         notes.append(f"The {MOST_SERIES} largest of {len(names):,} series.")
-        names = sorted(names, key=lambda name: -sizes[name])[:MOST_SERIES]
+        names = nlargest(MOST_SERIES, names, key=lambda name: _size(by_series[name].values()))
     shown = list(labels)
-    if chart.kind == "bar" and not places:
-        room = min(MOST_CATEGORIES, MOST_BARS // len(names))
-        if len(shown) > room:
-            notes.append(f"The first {room} of {len(shown):,} categories.")
-            shown = shown[:room]
+    room = min(MOST_CATEGORIES, MOST_BARS // len(names))
+    if chart.kind == "bar" and not places and len(shown) > room:
+        notes.append(f"The first {room} of {len(shown):,} categories.")
+        shown = shown[:room]
+
     series = [
-        (
+        Series(
             f"{group}: {y}" if group and len(measures) > 1 else group or y,
-            [measures[y][cells[k, group]] if (k, group) in cells else math.nan for k in shown],
+            [by_series[group, y].get(spot, math.nan) for spot in shown],
         )
         for group, y in names
     ]
     if all(math.isnan(value) for _, values in series for value in values):
         raise ToolError("invalid", "There is nothing to draw: every y value is empty.")
-    return Points([labels[key] for key in shown], shown if places else None, series, notes)
+    return Points([labels[spot] for spot in shown], shown if places else None, series, notes)
 
 
-def moment(value: Any) -> datetime | None:
+def _spots(chart: Chart, xs: list[Any], places: dict[Any, Any] | None) -> dict[int, Any]:
+    """The rows to draw, in order, each with what identifies its spot on the x axis."""
+    if places:
+        placed = [(row, places[x]) for row, x in enumerate(xs) if x is not None]
+        return dict(sorted(placed, key=lambda each: each[1]))
+    if chart.kind == "bar" and not chart.series:
+        # Two customers can share a name, so plain bars stay one to a row.
+        return {row: row for row in range(len(xs))}
+    return {row: _label(x) for row, x in enumerate(xs)}
+
+
+def _size(values: Iterable[float]) -> float:
+    return sum(abs(value) for value in values if not math.isnan(value))
+
+
+def _moment(value: Any) -> datetime | None:
     """An ISO date, month or timestamp, as a time without a zone."""
     if not isinstance(value, str) or not re.match(r"\d{4}-\d\d", value):
         return None
@@ -90,7 +137,7 @@ def moment(value: Any) -> datetime | None:
         return None
 
 
-def number(value: Any) -> float | None:
+def _number(value: Any) -> float | None:
     """NaN for what has no place on an axis, None for what is not a number at all."""
     try:
         parsed = math.nan if value is None else float(value)
@@ -102,9 +149,9 @@ def number(value: Any) -> float | None:
 def _places(xs: list[Any], kind: str) -> dict[Any, Any] | None:
     """Where each x lies on a continuous axis, if they all have a place on one."""
     present = [x for x in xs if x is not None]
-    if all(moment(x) for x in present):
-        return {x: moment(x) for x in present} or None
-    values = [number(x) for x in present]
+    if all(_moment(x) for x in present):
+        return {x: _moment(x) for x in present} or None
+    values = [_number(x) for x in present]
     if kind == "line" and all(v is not None and not math.isnan(v) for v in values):
         return dict(zip(present, values, strict=True))
     return None
@@ -124,7 +171,7 @@ def _column(result: Result, name: str) -> list[Any]:
 
 
 def _numbers(result: Result, name: str) -> list[float]:
-    values = [number(value) for value in _column(result, name)]
+    values = [_number(value) for value in _column(result, name)]
     if None in values:
         raise ToolError("invalid", f'"{name}" does not hold numbers, so it cannot be a y column.')
     return [value for value in values if value is not None]

@@ -36,7 +36,7 @@ class Condition(BaseModel):
     value: float = Field(allow_inf_nan=False)
 
     def __str__(self) -> str:
-        return f"{self.column} is {self.test} {self.value:,.12g}"
+        return f"{self.column} is {self.test} {self.value:,.15g}"
 
     def holds(self, result: Result) -> bool | None:
         """None if the result cannot tell: no rows or NULL is not zero."""
@@ -87,9 +87,8 @@ class Plan(BaseModel):
         if any(b.timestamp() - a.timestamp() < SHORTEST_MINUTES * 60 for a, b in pairwise(runs)):
             raise ToolError("invalid", f"Runs must be {SHORTEST_MINUTES} minutes or more apart.")
         today = datetime.fromtimestamp(now, ZoneInfo(self.timezone)).date()
-        if why := frozen_period(
-            self.sql, result.dialect, f"{wording}\n{_unyeared(self.title)}", today
-        ):
+        wording = f"{wording}\n{_unyeared(self.title)}"
+        if why := frozen_period(self.sql, result.dialect, wording, today):
             fix = "Work the period out from the database's current date."
             raise ToolError("invalid", f"This query cannot be scheduled. {why} {fix}")
         if self.condition:

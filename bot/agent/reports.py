@@ -1,10 +1,7 @@
 """One run of a schedule: its stored SQL through the wall, with no model."""
 
 import json
-from collections.abc import Iterator
 from datetime import datetime
-from decimal import Decimal
-from typing import Any
 from zoneinfo import ZoneInfo
 
 from pydantic import BaseModel
@@ -12,20 +9,16 @@ from pydantic import BaseModel
 from bot.access import audit
 from bot.access.schedules import Schedule
 from bot.agent import history
+from bot.agent.changes import change
 from bot.agent.desk import in_words
 from bot.agent.inquiry import Means, tool_entry
 from bot.agent.messages import Call
 from bot.agent.outcome import Outcome, ToolRun, load_outcome
 from bot.agent.prompt import today_line
 from bot.state.questions import Question
-from tools.charts import suggest_chart
+from tools.chart_data import suggest_chart
 from tools.errors import ToolError
-from tools.plans import as_number
-from tools.results import Result
 from tools.toolbox import run_tool
-from tools.wording import count
-
-MOST_CHANGES = 8
 
 
 class Report(BaseModel):
@@ -88,55 +81,3 @@ def run_report(means: Means, schedule: Schedule, id: str, *, by_hand: bool) -> R
         messages=history.told(f"{today}\n\nRun the scheduled report: {heading}", result),
     )
     return Report(question=question, outcome=outcome, firing=firing)
-
-
-def change(before: Result, now: Result) -> str:
-    cut = " Only the first rows were compared." if before.truncated or now.truncated else ""
-    return _difference(before, now) + cut
-
-
-def _difference(before: Result, now: Result) -> str:
-    if (before.columns, before.rows) == (now.columns, now.rows):
-        return "no change."
-    if before.columns != now.columns:
-        return "the columns have changed."
-    old, new = _by_label(before), _by_label(now)
-    if len(before.rows) == len(now.rows) == 1:  # One row is itself, whatever period it names.
-        old, new = {"": before.rows[0]}, {"": now.rows[0]}
-    elif len(old) < len(before.rows) or len(new) < len(now.rows):
-        return f"the rows differ ({len(before.rows):,} then, {len(now.rows):,} now)."
-    changes = [
-        f"{label} {moved}".strip()
-        for label in new
-        if label in old
-        for moved in _moves(now, old[label], new[label])
-    ]
-    if len(changes) > MOST_CHANGES:
-        changes[MOST_CHANGES:] = [f"{len(changes) - MOST_CHANGES} more changes"]
-    for rows, word in ((new.keys() - old.keys(), "new"), (old.keys() - new.keys(), "gone")):
-        changes += [f"{count(len(rows), 'row', 'rows')} {word}"] if rows else []
-    return f"{'; '.join(changes) or 'the figures are the same'}."
-
-
-def _by_label(result: Result) -> dict[str, list[Any]]:
-    """A row's label is its text and dates; with none of those, its first column."""
-    labels = [i for i, kind in enumerate(result.kinds) if kind != "number"] or [0]
-    return {" ".join(str(row[i]) for i in labels): row for row in result.rows}
-
-
-def _moves(result: Result, old: list[Any], new: list[Any]) -> Iterator[str]:
-    for column, kind, was, now in zip(
-        result.columns, result.kinds, map(as_number, old), map(as_number, new), strict=True
-    ):
-        if was == now:
-            continue
-        if was is None or now is None:
-            yield f"{column} {'has no value now' if now is None else 'had no value before'}"
-        elif kind == "number":  # Not a label such as "202503".
-            share = f" ({(now - was) / abs(was):+.1%})" if was else ""
-            direction = "up" if now > was else "down"
-            yield f"{column} {direction} {_short(abs(now - was))}{share} from {_short(was)}"
-
-
-def _short(number: Decimal) -> str:
-    return f"{float(number):,.12g}"

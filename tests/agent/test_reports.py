@@ -1,7 +1,7 @@
 import pytest
 
+from bot.agent.changes import change
 from bot.agent.desk import in_words
-from bot.agent.reports import change
 from tools.errors import ToolError
 from tools.plans import Condition
 from tools.results import Result
@@ -19,6 +19,8 @@ def result(rows, truncated=False):
         ([["May", "10.50"]], [["June", "8.40"]], "n down 2.1 (-20.0%) from 10.5."),
         ([["202505", 1]], [["202506", 2]], "n up 1 (+100.0%) from 1."),
         ([["a", 0]], [["a", 5]], "n up 5 from 0."),
+        ([["a", 4180.499999999996]], [["a", 4180.5]], "the figures are the same."),
+        ([["a", 10**12]], [["a", 10**12 + 5]], "n up 5 (+0.0%) from 1,000,000,000,000."),
         ([["a", 5]], [["a", None]], "n has no value now."),
         (
             [["a", 1], ["b", 2]],
@@ -39,6 +41,15 @@ def test_the_change_since_the_last_run(before, now, words):
 def test_a_condition_is_unknown_without_a_value(cells, holds):
     below = Condition(column="n", test="below", value=5)
     assert below.holds(result([["a", cell] for cell in cells])) is holds
+
+
+def test_rows_stay_themselves_when_a_column_of_nulls_gets_a_value():
+    empty = result([["a", None], ["b", None]]).model_copy(update={"kinds": ["text", "text"]})
+    assert change(empty, result([["a", 1], ["b", None]])) == "a n had no value before."
+
+
+def test_a_large_threshold_is_written_in_full():
+    assert str(Condition(column="n", test="above", value=2e12)) == "n is above 2,000,000,000,000"
 
 
 def test_a_cut_result_does_not_pass_for_unchanged():

@@ -8,17 +8,23 @@ import pytest
 from PIL import Image
 
 from tests.results import result
-from tools.chart_data import arrange
-from tools.charts import draw, suggest_chart
+from tools.chart_data import arrange, suggest_chart
+from tools.charts import draw
 from tools.errors import ToolError
 from tools.results import Chart
 
 LINE, BAR = (Chart(kind=kind, x="x", y=["y"]) for kind in ("line", "bar"))
+BLUE = (0, 114, 178, 255)
 TREND = [("2026-03-01", "30.50"), ("2026-01-01", "10.25"), ("2026-02-01", None)]
 
 
 def rows(*values, columns="x y", **flags):
     return result("SELECT * FROM t", columns, *values, **flags)
+
+
+@pytest.fixture(scope="module")
+def trend():
+    return draw(LINE, rows(*TREND))
 
 
 def test_dates_are_put_in_order_and_null_is_a_gap():
@@ -27,8 +33,8 @@ def test_dates_are_put_in_order_and_null_is_a_gap():
     assert points.series[0][1] == pytest.approx([10.25, math.nan, 30.5], nan_ok=True)
 
 
-def test_the_alt_text_gives_the_range_and_the_extremes():
-    assert draw(LINE, rows(*TREND))[1] == (
+def test_the_alt_text_gives_the_range_and_the_extremes(trend):
+    assert trend[1] == (
         "Line chart: Y by x. X from 2026-01-01 to 2026-03-01. "
         "Y: highest 30.5 (2026-03-01), lowest 10.25 (2026-01-01)."
     )
@@ -50,9 +56,8 @@ def test_awkward_rows_are_drawn(chart, values):
     png, alt = draw(chart.model_copy(update={"title": "$x^$ " * 500}), rows(*values))
     picture = Image.open(io.BytesIO(png))
     assert picture.width > 1000 and picture.height < 2 * picture.width
-    assert (0, 114, 178, 255) in {colour for _, colour in picture.getcolors(10**6)} or not values[
-        0
-    ][1]
+    is_flat = values == [("a", 0)]
+    assert is_flat or BLUE in {colour for _, colour in picture.getcolors(10**6)}
     assert 0 < len(alt) < 1000
 
 
@@ -74,9 +79,9 @@ def test_what_is_left_out_is_said(chart, data, note):
     assert arrange(chart, data).notes == [note]
 
 
-def test_a_note_is_on_the_picture_and_in_the_alt_text():
-    (whole, _), (cut, alt) = (draw(LINE, rows(*TREND, truncated=flag)) for flag in (False, True))
-    assert whole != cut and "more exist" in alt
+def test_a_note_is_on_the_picture_and_in_the_alt_text(trend):
+    png, alt = draw(LINE, rows(*TREND, truncated=True))
+    assert png != trend[0] and "more exist" in alt
 
 
 @pytest.mark.parametrize(
@@ -97,9 +102,9 @@ def test_what_cannot_be_drawn_is_refused_with_its_cause(data, cause):
     assert error.value.kind == "invalid"
 
 
-def test_threads_draw_the_same_picture():
+def test_threads_draw_the_same_picture(trend):
     with ThreadPoolExecutor(3) as pool:
-        assert len(set(pool.map(lambda _: draw(LINE, rows(*TREND)), range(3)))) == 1
+        assert set(pool.map(lambda _: draw(LINE, rows(*TREND)), range(3))) == {trend}
 
 
 def test_matplotlib_waits_until_a_chart_is_drawn():
