@@ -28,11 +28,8 @@ def to_csv(
 def _cell(value: Any, numeric: bool) -> str:
     if value is None:
         return ""
-    text = (
-        json.dumps(value, ensure_ascii=False)
-        if isinstance(value, bool | list | dict)
-        else str(value)
-    )
+    as_json = isinstance(value, bool | list | dict)
+    text = json.dumps(value, ensure_ascii=False) if as_json else str(value)
     if (numeric or not isinstance(value, str)) and NUMBER.fullmatch(text):
         return text
     return FORMULA.sub("'", text)

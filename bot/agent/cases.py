@@ -44,7 +44,7 @@ def read_cases(path: Path) -> list[Case]:
         entries = list(_json_lines(path))
     if not entries:
         raise SetupError(f"{path} holds no questions. {SHAPE}")
-    return [_case(f"{path}, line {line}", entry) for line, entry in entries]
+    return [_case(path, line, entry) for line, entry in entries]
 
 
 def write_cases(queries: Iterable[Verified]) -> str:
@@ -63,18 +63,17 @@ def _json_lines(path: Path) -> Iterable[tuple[int, Any]]:
                 raise SetupError(f"{path}, line {number}: This is not valid JSON. {fix}") from None
 
 
-def _case(place: str, entry: Any) -> Case:
-    given = (
-        {key.strip().lower(): value for key, value in entry.items()}
-        if isinstance(entry, dict)
-        else {}
-    )
-    if not all(
-        isinstance(given.get(key), str) and given[key].strip() for key in ("question", "sql")
-    ):
-        raise SetupError(f"{place}: {SHAPE}")
+def _case(path: Path, line: int, entry: Any) -> Case:
+    given = Entries(path, line)
+    if isinstance(entry, dict):
+        given.update({key.strip().lower(): value for key, value in entry.items()})
+    if not all(isinstance(given.get(key), str) and given.text(key) for key in ("question", "sql")):
+        raise given.error(None, SHAPE)
     if not isinstance(views := given.get("views") or [], list):
-        raise SetupError(f'{place}: "views" must be a list, such as ["orders"].')
-    known = Case.__dataclass_fields__.keys() - {"place", "views"}
-    texts = {key: str(given[key]).strip() for key in known if given.get(key)}
-    return Case(place, views=tuple(map(str, views)), **texts)
+        raise given.error(None, '"views" must be a list, such as ["orders"].')
+    texts = {
+        key: given.text(key) if isinstance(given[key], str) else str(given[key])
+        for key in Case.__dataclass_fields__.keys() - {"place", "views"}
+        if given.get(key)
+    }
+    return Case(f"{path}, line {line}", views=tuple(map(str, views)), **texts)

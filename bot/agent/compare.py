@@ -32,15 +32,18 @@ def same_rows(gold: Result, got: Result) -> bool:
     ours = _columns(got)
     choices = []
     for place, wanted in enumerate(_columns(gold)):
-        pairs = {index: _align(wanted, column) for index, column in enumerate(ours)}
-        choices.append(
-            {i: p for i, p in pairs.items() if p and (place not in ordered or p[0] == p[1])}
-        )
+        pairs = {index: pair for index, each in enumerate(ours) if (pair := _align(wanted, each))}
+        if place in ordered:
+            pairs = {index: pair for index, pair in pairs.items() if pair[0] == pair[1]}
+        choices.append(pairs)
     return any(islice(_pairings(sorted(choices, key=len), {}), MOST_PAIRINGS))
 
 
 def _pairings(choices: Sequence[dict[int, Pair]], chosen: dict[int, Pair]) -> Iterator[bool]:
-    """Try each of our columns for the next gold column; True once all of the rows agree."""
+    """Try each of our columns for the next gold column.
+
+    Yields once for every attempt, so that they can be counted: True when all of the rows agree.
+    """
     gold, got = (Counter(zip(*(p[side] for p in chosen.values()), strict=True)) for side in (0, 1))
     yield gold == got and not choices
     if gold == got and choices:
@@ -78,7 +81,8 @@ def _align(gold: list[Hashable], got: list[Hashable]) -> Pair | None:
     for a, b in zip(wanted, found, strict=True):
         if not _close(a, b, places):
             return None
-        rank += a not in gold_ranks and b not in got_ranks
+        if a not in gold_ranks and b not in got_ranks:  # Rounding can make two values one.
+            rank += 1
         gold_ranks[a] = got_ranks[b] = rank
     pair: Pair = [gold_ranks.get(v, v) for v in gold], [got_ranks.get(v, v) for v in got]
     return pair if Counter(pair[0]) == Counter(pair[1]) else None

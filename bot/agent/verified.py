@@ -19,6 +19,7 @@ from tools.scope import Scope
 
 EXAMPLES = 3
 LEAST_LIKENESS = 60
+_OF_SOURCE = verified.select().where(verified.c.source == sa.bindparam("source"))
 
 
 class Verified(BaseModel):
@@ -88,7 +89,8 @@ class VerifiedQueries:
     def similar(self, question: str, permit: Permit) -> list[Verified]:
         """The likeliest first, among those whose views are all granted here."""
         source = permit.scope.source.name
-        rows = [r for r in self.state.read(_OF, source=source) if permit.covers(source, r["views"])]
+        stored = self.state.read(_OF_SOURCE, source=source)
+        rows = [row for row in stored if permit.covers(source, row["views"])]
         found = process.extract(
             _plain(question),
             [_plain(row["question"]) for row in rows],
@@ -108,6 +110,3 @@ class VerifiedQueries:
 def _plain(question: str) -> str:
     """Case, spacing and the closing mark do not matter. Signs and digits do: "> 5" is not "< 5"."""
     return re.sub(r"\s+", " ", question.casefold().replace("’", "'")).strip(" ?!.¿")
-
-
-_OF = verified.select().where(verified.c.source == sa.bindparam("source"))
