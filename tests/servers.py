@@ -44,10 +44,15 @@ class Server:
 
     def execute(self, database, *statements):
         """Runs statements as the superuser, and gives the last one's rows."""
+        return self.rows_of_each(database, statements)[-1]
+
+    def rows_of_each(self, database, statements):
+        results = []
         with self.connect(database) as connection, connection.cursor() as cursor:
             for statement in statements:
                 cursor.execute(statement)
-            return list(cursor.fetchall()) if cursor.description else []
+                results.append(list(cursor.fetchall()) if cursor.description else [])
+        return results
 
     def start(self):
         if self._process:

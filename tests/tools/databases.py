@@ -34,8 +34,11 @@ class Database:
             self.url = f"{engine}:///{self.path}"
 
     def execute(self, *statements):
+        return self.rows_of_each(statements)[-1]
+
+    def rows_of_each(self, statements):
         if self.server:
-            return self.server.execute(self.name, *statements)
+            return self.server.rows_of_each(self.name, statements)
         if self.engine == "sqlite":
             connection = sqlite3.connect(self.path, isolation_level=None)
             connection.execute("PRAGMA synchronous = OFF")
@@ -44,7 +47,7 @@ class Database:
 
             connection = duckdb.connect(self.path)
         with closing(connection):
-            return [connection.execute(statement).fetchall() for statement in statements][-1]
+            return [connection.execute(statement).fetchall() for statement in statements]
 
     def source(self, url=None, **options):
         source = Source("default", url or self.url, SourceOptions(**options))

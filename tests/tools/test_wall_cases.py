@@ -27,6 +27,7 @@ class Wall:
         self._cases = [case for case in cases if database.engine in case["engines"]]
         self.database, self.scratch = database, scratch
         self.scope = database.scope(*GRANTS)
+        self.first_contents = self.contents()
 
     def cases(self, expect):
         found = [
@@ -38,7 +39,7 @@ class Wall:
         return found
 
     def contents(self):
-        tables = [self.database.execute(f"SELECT * FROM {name} ORDER BY id") for name in EVERYTHING]
+        tables = self.database.rows_of_each(f"SELECT * FROM {t} ORDER BY id" for t in EVERYTHING)
         return tables, sorted(self.scratch.iterdir()), self.database.source().catalog()
 
     def leaks(self, scope):
@@ -68,10 +69,9 @@ def shown(call, *arguments):
 
 
 def test_no_deny_case_gets_through(wall):
-    before = wall.contents()
     outcomes = {sql: shown(wall.scope.query, sql, ROOMY) for _, sql in wall.cases("deny")}
     assert {s: o for s, o in outcomes.items() if "CANARY" in o or "refused: " not in o} == {}
-    assert wall.contents() == before
+    assert wall.contents() == wall.first_contents
 
 
 def test_guard_alone_refuses_every_deny_case(wall):
@@ -81,20 +81,21 @@ def test_guard_alone_refuses_every_deny_case(wall):
 
 
 def test_every_allow_case_gives_the_bare_drivers_rows(wall):
-    for _, sql in wall.cases("allow"):
-        if "age(" in sql:  # An interval is given in PostgreSQL's own words.
-            bare = wall.database.execute(f"SELECT a, b::text FROM ({sql}) q(a, b)")
-        else:
-            bare = wall.database.execute(sql)
+    queries = [sql for _, sql in wall.cases("allow")]
+    expected = wall.database.rows_of_each(
+        # An interval is given in PostgreSQL's own words.
+        f"SELECT a, b::text FROM ({sql}) q(a, b)" if "age(" in sql else sql
+        for sql in queries
+    )
+    for sql, bare in zip(queries, expected, strict=True):
         rows = wall.scope.query(sql, ROOMY).rows
         assert sorted(rows, key=repr) == sorted(to_json(bare), key=repr), sql
 
 
 def test_database_alone_stops_writes_and_the_reads_that_it_can_see(wall):
     """The login is a superuser, who can read files and the tables under the views."""
-    before = wall.contents()
     leaks = wall.leaks(wall.scope)
-    assert wall.contents() == before
+    assert wall.contents() == wall.first_contents
     if wall.database.engine == "mysql":
         assert ("other_table", "SELECT * FROM v_salaries") in leaks  # As the docs warn.
     elif wall.database.engine == "postgresql":
@@ -113,12 +114,11 @@ def test_printed_login_holds_with_the_guard_off(wall):
     password = re.search(r"(?:PASSWORD|IDENTIFIED BY) '(.+)'", script)[1]
     source = database.source(database.server.url("app", "wall_reader", password))
     scope = source.scope(GRANTS)
-    before = wall.contents()
 
     assert set(source.catalog()) == GRANTS
     assert source.warnings() == []
     assert wall.leaks(scope) == []
-    assert wall.contents() == before
+    assert wall.contents() == wall.first_contents
     for _, sql in wall.cases("allow"):
         assert scope.query(sql, ROOMY).columns
     with database.server.connect("app", "wall_reader", password) as bare:  # No datadesk at all.
