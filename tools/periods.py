@@ -22,7 +22,7 @@ _NO_PERIOD = re.compile(
 _CLOCK = re.compile(
     r"""['"](now|today|yesterday)['"]|\bsysdate\b"""
     r"|\b((current_|utc_|local)(date|time|timestamp)|current_datetime)\b"
-    r"|\b(now(64)?|today|yesterday|curdate|(sys|get)(utc)?date(time)?|age)\s*\("
+    r"|\b(now(64)?|today|yesterday|curdate|(sys|get)(utc)?date(time(offset)?)?|age)\s*\("
     r"|\b(unixepoch|date|datetime|julianday|\w+_timestamp)\s*\(\s*\)",
     re.IGNORECASE,
 )

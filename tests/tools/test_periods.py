@@ -12,6 +12,7 @@ from tools.periods import frozen_period
         ("last week", "day >= CURRENT_DATE - 7", False),
         ("last week", "at >= unix_timestamp() - 604800", False),
         ("last week", "day >= date(date(), '-7 days')", False),
+        ("last week", "at >= dateadd(day, -7, sysdatetimeoffset())", False),
         ("all time", "total > 2025 AND id < 200000", False),
         ("in 2029", "day >= '2029-01-01' AND day < '2030-01-01'", False),
         ("since 2029, to date", "day BETWEEN '2029-01-01' AND date('now')", False),
