@@ -5,16 +5,14 @@ import threading
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import TypeVar
 
 from bot.agent.failures import PASSING, AttemptFailed, Fault, failure_in
-from bot.agent.messages import Message, ModelError, Reply, ToolChoice, Usage
+from bot.agent.messages import Heed, Message, ModelError, Reply, ToolChoice, Usage
+from bot.agent.pacing import Pacer, Patience
 from bot.agent.replies import read_reply, read_usage
-from bot.agent.transport import Transport
+from bot.agent.transport import Response, Transport
 from tools.errors import SetupError
 from tools.results import Json
-
-T = TypeVar("T")
 
 ATTEMPTS = 4
 FIRST_BACKOFF_SECONDS = 0.5
@@ -32,30 +30,6 @@ class ModelOptions:
     parallel_calls: bool = True
     timeout_seconds: float = 120  # For one attempt.
     connections: int = 64  # Kept open between requests; more are opened when needed.
-
-
-class Pacer:
-    """Spaces out the requests of all threads."""
-
-    def __init__(self, per_minute: float) -> None:
-        self._gap = 60 / per_minute if per_minute else 0
-        self._next = 0.0
-        self._lock = threading.Lock()
-
-    def wait(self, deadline: float) -> None:
-        with self._lock:
-            now = time.monotonic()
-            start = max(now, self._next)
-            if start >= deadline:
-                fault = Fault.BUSY if start > now else Fault.SLOW
-                raise AttemptFailed(fault, "no time left to send the request", start - now)
-            self._next = start + self._gap
-        if start > now:
-            time.sleep(start - now)
-
-    def hold(self, seconds: float) -> None:
-        with self._lock:
-            self._next = max(self._next, time.monotonic() + seconds)
 
 
 class HttpModel:
@@ -91,7 +65,7 @@ class HttpModel:
                 )
             return
         try:
-            self._find_name(time.monotonic() + CHECK_SECONDS)
+            self._find_name(Patience(time.monotonic() + CHECK_SECONDS))
         except AttemptFailed as failed:
             raise SetupError(
                 "MODEL_NAME is not set, and the server at MODEL_BASE_URL named no default model "
@@ -104,19 +78,20 @@ class HttpModel:
         tools: Sequence[Json],
         tool_choice: ToolChoice,
         seconds: float,
+        heed: Heed = lambda: None,
     ) -> Reply:
         started = time.monotonic()
-        deadline = started + seconds
+        patience = Patience(started + seconds, heed)
         spent: list[Usage] = []
 
         def attempt() -> Reply:
-            self._find_name(deadline)
-            return self._ask(messages, tools, tool_choice, deadline, spent)
+            self._find_name(patience)
+            return self._ask(messages, tools, tool_choice, patience, spent)
 
         try:
-            reply = self._with_retries(attempt, deadline)
+            reply = self._with_retries(attempt, patience)
             if not (reply.text or reply.calls or reply.cut_off):
-                reply = self._with_retries(attempt, deadline)
+                reply = self._with_retries(attempt, patience)
         except AttemptFailed as failed:
             overflow = failed.fault is Fault.OVERFLOW
             raise ModelError(failed.fault.value, self._for_log(failed), overflow=overflow) from None
@@ -126,18 +101,18 @@ class HttpModel:
     def close(self) -> None:
         self._transport.close()
 
-    def _with_retries(self, attempt: Callable[[], T], deadline: float) -> T:
+    def _with_retries(self, attempt: Callable[[], Reply], patience: Patience) -> Reply:
         for number in range(ATTEMPTS - 1):
             try:
                 return attempt()
             except AttemptFailed as failed:
                 backoff = FIRST_BACKOFF_SECONDS * 2**number * random.uniform(0.5, 1)
                 wait = backoff if failed.wait is None else failed.wait
-                if failed.fault not in PASSING or time.monotonic() + wait >= deadline:
+                if failed.fault not in PASSING or time.monotonic() + wait >= patience.deadline:
                     raise
                 if failed.fault is Fault.BUSY:  # Venice blocks a key that goes on failing.
                     self._pacer.hold(wait)
-                time.sleep(wait)
+                patience.sleep(wait)
         return attempt()
 
     def _ask(
@@ -145,13 +120,13 @@ class HttpModel:
         messages: Sequence[Message],
         tools: Sequence[Json],
         tool_choice: ToolChoice,
-        deadline: float,
+        patience: Patience,
         spent: list[Usage],
     ) -> Reply:
         while True:
             request = self._request(messages, tools, tool_choice)
-            self._pacer.wait(deadline)
-            response = self._transport.send("/chat/completions", request, self._allowed(deadline))
+            self._pacer.wait(patience)
+            response = self._send("/chat/completions", request, patience)
             failed = failure_in(response.status, response.headers, response.body)
             if not failed:
                 break
@@ -191,19 +166,19 @@ class HttpModel:
                 return True
         return False
 
-    def _find_name(self, deadline: float) -> None:
+    def _find_name(self, patience: Patience) -> None:
         """Ask for Venice's default model. A server that names one is Venice, or a proxy of it."""
         if self._name:
             return
-        if not self._naming.acquire(timeout=self._allowed(deadline)):
+        if not patience.acquire(self._naming):
             raise AttemptFailed(Fault.SLOW, "waiting for GET /models/traits")
         try:
-            self._name = self._name or self._default_name(deadline)
+            self._name = self._name or self._default_name(patience)
         finally:
             self._naming.release()
 
-    def _default_name(self, deadline: float) -> str:
-        response = self._transport.send("/models/traits", None, self._allowed(deadline))
+    def _default_name(self, patience: Patience) -> str:
+        response = self._send("/models/traits", None, patience)
         match response.body:
             case {"data": {"function_calling_default": str(name)}} if name.strip():
                 return name
@@ -212,8 +187,11 @@ class HttpModel:
             raise failed
         raise AttemptFailed(Fault.NO_NAME, f"GET /models/traits gave HTTP {response.status}")
 
-    def _allowed(self, deadline: float) -> float:
-        return max(0.001, min(self._options.timeout_seconds, deadline - time.monotonic()))
+    def _send(self, path: str, body: Json | None, patience: Patience) -> Response:
+        return self._transport.send(path, body, self._allowed(patience), patience.heed)
+
+    def _allowed(self, patience: Patience) -> float:
+        return max(0.001, min(self._options.timeout_seconds, patience.deadline - time.monotonic()))
 
     def _for_log(self, failed: AttemptFailed) -> str:
         detail = failed.detail.replace(self._key, "[key]") if self._key else failed.detail

@@ -15,6 +15,7 @@ from bot.agent.inquiry import Inquiry, Means
 from bot.agent.loop import Answer, converse
 from bot.agent.messages import Call, Message
 from bot.agent.outcome import Outcome
+from bot.agent.replies import NO_TEXT
 from bot.agent.steps import Caller, Halt, ending
 from bot.agent.verified import Verified
 from bot.state.questions import Question, save_outcome
@@ -182,7 +183,7 @@ def _closing(answer: Answer) -> Message:
     """The reply as the history keeps it. Providers refuse an empty one, or unanswered calls."""
     if answer.reply and _text(answer) and not answer.reply.calls:
         return answer.reply.message
-    return _assistant(_text(answer) or "(no answer)")
+    return _assistant(_text(answer) or NO_TEXT)
 
 
 def _assistant(text: str) -> Message:

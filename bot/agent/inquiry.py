@@ -3,13 +3,10 @@
 import json
 import logging
 import re
-import threading
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from concurrent import futures
 from dataclasses import dataclass, replace
-from functools import partial
-from typing import TypeVar
 
 from pydantic import BaseModel
 
@@ -29,7 +26,6 @@ from tools.toolbox import TOOLS, Tool, ToolOutput, run_tool
 
 log = logging.getLogger(__name__)
 ALL_TOOLS: tuple[type[Tool], ...] = (*TOOLS, ProposeSchedule)
-Value = TypeVar("Value")
 
 
 @dataclass(frozen=True)
@@ -107,9 +103,8 @@ class Inquiry:
 
         def ask(messages: Sequence[Message]) -> Reply:
             left = seconds - (time.monotonic() - started)
-            return self._unless_stopped(
-                partial(self.means.model.complete, messages, self.means.declarations, choice, left)
-            )
+            tools, heed = self.means.declarations, self.caller.halt_if_stopped
+            return self.means.model.complete(messages, tools, choice, left, heed)
 
         try:
             try:
@@ -126,21 +121,6 @@ class Inquiry:
                 raise
             return Completion(reply=None, usage=Usage(model_calls=1, seconds=spent))
         return Completion(reply=reply, usage=reply.usage)
-
-    def _unless_stopped(self, work: Callable[[], Value]) -> Value:
-        """An HTTP request cannot be interrupted, so a stopped one is left to end by itself."""
-        result: futures.Future[Value] = futures.Future()
-
-        def run() -> None:
-            try:
-                result.set_result(work())
-            except Exception as error:
-                result.set_exception(error)
-
-        threading.Thread(target=run, name="model", daemon=True).start()
-        while not futures.wait([result], timeout=0.5).done:
-            self.caller.halt_if_stopped()
-        return result.result()
 
     def _run_round(self, calls: Sequence[Call], seconds: float) -> Round:
         started = time.monotonic()

@@ -1,6 +1,6 @@
 """What passes between the loop and a model."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Literal, Protocol
 
 from pydantic import BaseModel
@@ -9,6 +9,8 @@ from tools.results import Json
 
 Message = Json
 ToolChoice = Literal["auto", "none"]
+Heed = Callable[[], None]  # Called during a wait, which it ends by raising.
+HEED_SECONDS = 0.5
 
 
 class Usage(BaseModel):
@@ -56,5 +58,6 @@ class Model(Protocol):
         tools: Sequence[Json],
         tool_choice: ToolChoice,
         seconds: float,
+        heed: Heed = lambda: None,
     ) -> Reply:
         """Return the next assistant message within `seconds`, or raise `ModelError`."""

@@ -3,9 +3,9 @@
 import json
 import threading
 import time
-from collections.abc import Mapping
-from concurrent.futures import Future
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from queue import Empty, SimpleQueue
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -14,6 +14,7 @@ import urllib3
 from requests.adapters import HTTPAdapter
 
 from bot.agent.failures import AttemptFailed, Fault
+from bot.agent.messages import HEED_SECONDS, Heed
 from tools.errors import SetupError
 from tools.results import Json
 
@@ -55,23 +56,13 @@ class Transport:
                 self._base.geturl(), {}, True, None, None
             )
 
-    def send(self, path: str, body: Json | None, seconds: float) -> Response:
+    def send(self, path: str, body: Json | None, seconds: float, heed: Heed) -> Response:
         """POST `body`, or GET without one. Raises `AttemptFailed` if no whole response comes."""
         url = self._base._replace(path=self._base_path + path).geturl()
         data = body and json.dumps(body, ensure_ascii=False).encode(errors="replace")
         request = requests.Request("POST" if body else "GET", url, self._headers, data=data)
-        outcome: Future[Response] = Future()
-
-        def work() -> None:
-            try:
-                outcome.set_result(self._exchange(request.prepare(), seconds))
-            except Exception as error:
-                outcome.set_exception(error)
-
-        # A socket's time-out starts again with every byte and leaves out DNS; this wait does not.
-        threading.Thread(target=work, name="model request", daemon=True).start()
         try:
-            return outcome.result(seconds)
+            return _within(seconds, heed, lambda: self._exchange(request.prepare(), seconds))
         except requests.exceptions.SSLError as error:
             fault = Fault.UNREACHABLE if "EOF" in str(error) else Fault.CERTIFICATE
             raise AttemptFailed(fault, str(error)) from None
@@ -100,3 +91,28 @@ class Transport:
         except (ValueError, RecursionError):
             body = text
         return Response(response.status_code, dict(response.headers.lower_items()), body)
+
+
+def _within(seconds: float, heed: Heed, exchange: Callable[[], Response]) -> Response:
+    """A socket's time-out starts again with every byte and leaves out DNS; this wait does not.
+    A request cannot be interrupted, so one that is given up is left to end by itself."""
+    deadline = time.monotonic() + seconds
+    ended: SimpleQueue[Response | Exception] = SimpleQueue()
+
+    def work() -> None:
+        try:
+            ended.put(exchange())
+        except Exception as error:
+            ended.put(error)
+
+    threading.Thread(target=work, name="model request", daemon=True).start()
+    while (left := deadline - time.monotonic()) > 0:
+        try:
+            result = ended.get(timeout=min(left, HEED_SECONDS))
+        except Empty:
+            heed()
+            continue
+        if isinstance(result, Exception):
+            raise result
+        return result
+    raise TimeoutError

@@ -14,7 +14,8 @@ from rich.console import Console
 from rich.text import Text
 
 from bot.agent.failures import Fault
-from bot.agent.messages import Message, ModelError, Reply, ToolChoice, Usage
+from bot.agent.messages import Heed, Message, ModelError, Reply, ToolChoice, Usage
+from bot.agent.pacing import Patience
 from bot.agent.replies import read_reply
 from bot.demo.local_prompt import Calls, Prompt, next_step
 from tools.errors import SetupError
@@ -58,20 +59,22 @@ class LocalModel:
         tools: Sequence[Json],
         tool_choice: ToolChoice,
         seconds: float,
+        heed: Heed = lambda: None,
     ) -> Reply:
         """If nobody has called `load`, this does, and `seconds` start once that is done."""
         started = time.monotonic()
-        if not self._lock.acquire(timeout=max(0, seconds)):
+        if not Patience(started + seconds, heed).acquire(self._lock):
             raise ModelError(Fault.SLOW.value if self._network else self.status())
         try:
             waited = time.monotonic() - started
             network = self._loaded()
             started = time.monotonic() - waited
+            patience = Patience(started + seconds, heed)
             step = next_step(messages, tool_choice if tools else "none")
             if isinstance(step, Prompt):
-                written, usage = network.write(step, started + seconds)
+                written, usage = network.write(step, patience)
                 if again := step.again(written):
-                    written, more = network.write(again, started + seconds)
+                    written, more = network.write(again, patience)
                     step, usage = again, usage + more
                 move = step.read(written)
             else:

@@ -10,6 +10,7 @@ import torch
 from transformers import AutoModelForCausalLM, AutoTokenizer, DynamicCache, DynamicLayer
 
 from bot.agent.messages import Usage
+from bot.agent.pacing import Patience
 from bot.demo.local_prompt import FENCE, Prompt
 
 CONTEXT_TOKENS = 4096
@@ -30,7 +31,7 @@ class Network:
         self._cache.layer_class_to_replicate = _PresizedLayer
         self._read: list[int] = []  # The tokens that the cache holds.
 
-    def write(self, prompt: Prompt, deadline: float) -> tuple[str, Usage]:
+    def write(self, prompt: Prompt, patience: Patience) -> tuple[str, Usage]:
         """Continue the prompt. Raises `OverflowError` if it is too long, and `TimeoutError`."""
         chat = self._tokenizer.apply_chat_template(
             prompt.messages, tokenize=False, add_generation_prompt=True
@@ -41,12 +42,12 @@ class Network:
             raise OverflowError(f"{start} tokens")
         cached = _shared_length(self._read, tokens[:-1])
         for end in range(cached + READ_AT_ONCE, start, READ_AT_ONCE):
-            self._scores(tokens[:end], 1, deadline)
+            self._scores(tokens[:end], 1, patience)
 
         text, ended = "", False
         while not ended:
             guess = _guess(tokens)
-            scores = self._scores(tokens + guess, len(guess) + 1, deadline)
+            scores = self._scores(tokens + guess, len(guess) + 1, patience)
             if len(tokens) == start:
                 scores[0, self._fence] -= prompt.reluctance
             predicted = scores.argmax(-1).tolist()
@@ -67,9 +68,10 @@ class Network:
             total_tokens=len(tokens),
         )
 
-    def _scores(self, tokens: list[int], count: int, deadline: float) -> Any:
+    def _scores(self, tokens: list[int], count: int, patience: Patience) -> Any:
         """The logits after each of the last `count`."""
-        if time.monotonic() >= deadline:
+        patience.heed()
+        if time.monotonic() >= patience.deadline:
             raise TimeoutError
         kept = _shared_length(self._read, tokens[:-count])
         self._read = tokens[:kept]

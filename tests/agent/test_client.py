@@ -1,5 +1,6 @@
 import gzip
 import json
+import math
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -9,7 +10,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from bot.agent import client
+from bot.agent import client, pacing
 from bot.agent.client import ATTEMPTS, HttpModel, ModelOptions
 from bot.agent.failures import Fault
 from bot.agent.messages import ModelError
@@ -40,6 +41,8 @@ def waits(monkeypatch):
 
     clock = SimpleNamespace(monotonic=lambda: 1000 + sum(waits), sleep=sleep)
     monkeypatch.setattr(client, "time", clock)
+    monkeypatch.setattr(pacing, "time", clock)
+    monkeypatch.setattr(pacing, "HEED_SECONDS", math.inf)
     return waits
 
 
@@ -363,3 +366,20 @@ def test_256_requests_are_in_flight_together(server):
     texts = [str(n) for n in range(256)]
     with ThreadPoolExecutor(256) as pool:
         assert list(pool.map(echo, texts)) == texts
+
+
+class Stop(Exception):
+    pass
+
+
+@pytest.mark.parametrize("turn", [held(says("Late.")), fails(429, headers={"Retry-After": "50"})])
+def test_a_stopped_call_ends_its_wait_and_sends_nothing_more(server, turn):
+    server.always(turn)
+
+    def heed():
+        if server.requests:
+            raise Stop
+
+    with pytest.raises(Stop):
+        connect(server.url).complete(QUESTION, TOOLS, "auto", 100, heed)
+    assert len(server.requests) == 1

@@ -12,6 +12,7 @@ import pytest
 from bot.agent import prompt
 from bot.agent.loop import Limits, converse
 from bot.agent.messages import ModelError, Usage
+from bot.agent.pacing import Patience
 from bot.demo import local_model
 from bot.demo.local_model import LocalModel
 from bot.demo.local_prompt import Prompt
@@ -226,7 +227,7 @@ def test_real_weights_go_through_the_loop(shelf, tiny):
 def test_real_weights_write_the_same_from_the_cache(tiny):
     def ask(country):
         question = [{"role": "user", "content": f"What is the capital of {country}?"}]
-        return tiny._network.write(Prompt(question), math.inf)
+        return tiny._network.write(Prompt(question), Patience(math.inf))
 
     (first, _), (other, _), (again, usage) = ask("France"), ask("Italy"), ask("France")
     assert "Paris" in first and "Rome" in other and again == first
@@ -236,10 +237,13 @@ def test_real_weights_write_the_same_from_the_cache(tiny):
 @needs_weights
 def test_real_weights_keep_the_limits(tiny):
     with pytest.raises(TimeoutError):
-        tiny._network.write(Prompt(HELLO), time.monotonic())
+        tiny._network.write(Prompt(HELLO), Patience(time.monotonic()))
     with pytest.raises(OverflowError):
-        tiny._network.write(Prompt(HELLO * 2000), math.inf)
-    assert tiny._network.write(Prompt(HELLO, most_tokens=2), math.inf)[1].completion_tokens == 2
+        tiny._network.write(Prompt(HELLO * 2000), Patience(math.inf))
+    assert (
+        tiny._network.write(Prompt(HELLO, most_tokens=2), Patience(math.inf))[1].completion_tokens
+        == 2
+    )
 
 
 @needs_weights
