@@ -33,7 +33,8 @@ def run(parts: Parts) -> None:
     """Serve Slack: by Socket Mode if SLACK_APP_TOKEN is set, otherwise by HTTP on HOST:PORT."""
     start_logging(parts.settings)
     with serving(parts):
-        gc.freeze()  # The collector need not look through the libraries again and again.
+        gc.freeze()  # The collector need not look through the libraries again and again,
+        gc.set_threshold(20_000)  # nor through each question that is under way.
         wait_for_signal()
     leave(parts)
 
@@ -130,7 +131,9 @@ def _http(parts: Parts, app: App | None, is_ready: Callable[[], bool]) -> Iterat
     closed = threading.Event()
 
     def serve() -> None:
-        while not closed.is_set():
+        # Without the pause, the loop spins on a reply that a listener is still writing, and
+        # keeps that listener from running: in a burst, nothing is acknowledged for seconds.
+        while not closed.wait(0.001):
             wasyncore.loop(timeout=1, use_poll=True, map=sockets, count=1)
 
     thread = threading.Thread(target=serve, name="http", daemon=True)
