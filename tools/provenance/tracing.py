@@ -47,7 +47,7 @@ def typed_values(outcomes: set[Outcome]) -> frozenset[float | str] | None:
     if None in outcomes or (outcomes and len(numbers) == len(outcomes)):
         return None
     texts = [outcome for outcome in outcomes if isinstance(outcome, str)]
-    return frozenset({*numbers, *texts} - {0, ""})  # `coalesce(x, 0)` invents nothing.
+    return frozenset(filter(None, [*numbers, *texts]))  # `coalesce(x, 0)` invents nothing.
 
 
 class Tracer:
