@@ -33,14 +33,19 @@ class Audiences:
 
     def of(self, channel: str) -> Audience:
         """The audience now. Raises `Unknown` if it cannot be established."""
-        if known := self._known(channel):
+        if known := self.known(channel):
             return known
         with self._checking[channel]:  # Questions that arrive together share one check.
             for _ in range(5):  # Someone can join while we look.
-                if known := self._known(channel):
+                if known := self.known(channel):
                     return known
                 self._check(channel)
         raise Unknown("the channel's members keep changing")
+
+    def known(self, channel: str) -> Audience | None:
+        """The audience now, if that needs no call to Slack."""
+        row = self.state.first(_KNOWN, channel=channel, since=self.state.now() - FRESH_SECONDS)
+        return Audience(**row) if row else None
 
     def is_group(self, channel: str) -> bool:
         """Only for wording a refusal, so not knowing is a no."""
@@ -76,10 +81,6 @@ class Audiences:
 
     def _cached(self, channel: str) -> Audience | None:
         row = self.state.first(_CACHED, channel=channel)
-        return Audience(**row) if row else None
-
-    def _known(self, channel: str) -> Audience | None:
-        row = self.state.first(_KNOWN, channel=channel, since=self.state.now() - FRESH_SECONDS)
         return Audience(**row) if row else None
 
     def _check(self, channel: str) -> None:

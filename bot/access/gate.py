@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Protocol
 
-from bot.access.audience import Audiences
+from bot.access.audience import Audience, Audiences
 from bot.access.changes import Access
 from bot.access.grants import Grants
 from bot.access.names import is_person
@@ -60,13 +60,16 @@ class Gate:
         """What may be read here now. Refuses if any view already relied on no longer may."""
         if not place.holder:
             raise _group_dm()
+        in_channel = place.channel == place.holder != TERMINAL
         standing = self.grants.standing(place.holder)
-        if standing.names and place.channel == place.holder != TERMINAL:
-            self.check_audience(standing.access)
-            standing = self.grants.standing(place.holder)  # That check can take a while.
+        if standing.names and in_channel:
+            if not (audience := self.audiences.known(place.channel)):
+                audience = self._audience(place.channel)
+                standing = self.grants.standing(place.holder)  # Asking Slack can take a while.
+            _require_approved(audience, standing.access)
         if not standing.names:
             # A mention does not say what kind of place it is in, and no grant would help a group.
-            if place.channel == place.holder != TERMINAL and self.audiences.is_group(place.channel):
+            if in_channel and self.audiences.is_group(place.channel):
                 raise _group_dm()
             raise _revoked() if source else _no_grant(place.holder)
         if standing.access.source not in self.grants.sources:
@@ -82,23 +85,29 @@ class Gate:
         return permit
 
     def check_audience(self, access: Access) -> None:
+        _require_approved(self._audience(access.holder), access)
+
+    def _audience(self, channel: str) -> Audience:
         try:
-            audience = self.audiences.of(access.holder)
+            return self.audiences.of(channel)
         except Unknown:
             raise Refusal(
                 "unknown_audience",
                 "I could not establish who can read this channel, so I am showing no data. "
                 "Please try again in a few minutes.",
             ) from None
-        if audience.group_dm:
-            raise _group_dm()
-        if kinds := audience.unapproved(access):
-            why = " and ".join(words for kind, words in AUDIENCE_WORDS if kind in kinds)
-            raise Refusal(
-                "audience",
-                f"This channel {why}, so data is paused here. "
-                f"An admin can allow that audience with: /datadesk audience {' '.join(kinds)}",
-            )
+
+
+def _require_approved(audience: Audience, access: Access) -> None:
+    if audience.group_dm:
+        raise _group_dm()
+    if kinds := audience.unapproved(access):
+        why = " and ".join(words for kind, words in AUDIENCE_WORDS if kind in kinds)
+        raise Refusal(
+            "audience",
+            f"This channel {why}, so data is paused here. "
+            f"An admin can allow that audience with: /datadesk audience {' '.join(kinds)}",
+        )
 
 
 def _no_grant(holder: str) -> Refusal:

@@ -41,7 +41,7 @@ class Grants:
             return Standing(Access(holder), frozenset(), "", math.inf)
         known = self._cache.get(holder)
         if not known or known.revision != row["revision"] or known.good_until <= self.state.now():
-            with self.state.engine.connect() as connection:
+            with self.state.connection("read") as connection:
                 access = self.load(connection, holder)
             expiry = min(filter(None, access.views.values()), default=math.inf)
             known = Standing(access, frozenset(access.views), row["revision"], expiry)

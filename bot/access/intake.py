@@ -48,6 +48,8 @@ class Intake:
         self.state = state
         self.quotas = quotas
         self.offering: set[int] = set()  # The threads that Slack is waiting on.
+        # A mention comes as two events at once. The second waits, and then finds it stored.
+        self._turns = [threading.Lock() for _ in range(64)]
 
     def offer(self, message: Question, *, addressed: bool, names_others: bool = False) -> None:
         """Store a message and owe it a reply, if it is a question. A repeat changes nothing."""
@@ -55,13 +57,9 @@ class Intake:
             return
         self.offering.add(threading.get_ident())
         try:
-            if self.state.first(_STORED, question=message.id):
-                return
-            with self.state.begin(lock="intake") as connection:
-                follows_up = not addressed and self._follows_up(connection, message)
-                wanted = addressed or (follows_up and message.text and not names_others)
-                if wanted and not is_only_thanks(message.text):
-                    self._accept(connection, message)
+            with self._turns[hash(message.id) % len(self._turns)]:
+                if not self.state.first(_STORED, question=message.id):
+                    self._consider(message, addressed, names_others)
         finally:
             self.offering.discard(threading.get_ident())
 
@@ -96,6 +94,13 @@ class Intake:
         """Whether the question's thread holds talk that was not meant for us."""
         thread = self.state.first(_THREAD, **question.model_dump())
         return bool(thread and thread["mentions_only"])
+
+    def _consider(self, message: Question, addressed: bool, names_others: bool) -> None:
+        with self.state.begin(lock="intake") as connection:
+            follows_up = not addressed and self._follows_up(connection, message)
+            wanted = addressed or (follows_up and message.text and not names_others)
+            if wanted and not is_only_thanks(message.text):
+                self._accept(connection, message)
 
     def _follows_up(self, connection: sa.Connection, message: Question) -> bool:
         thread = connection.execute(_THREAD, message.model_dump()).first()

@@ -7,7 +7,7 @@ import sqlalchemy as sa
 from bot.access.audit import Entry, record
 from bot.state.database import DAY, State
 from bot.state.questions import TERMINAL
-from bot.state.tables import audit, feedback, posts, questions, requests, threads, work
+from bot.state.tables import audit, feedback, posts, questions, requests, steps, threads, work
 
 REDELIVERY_DAYS = 2  # A question's id outlives Slack's retries, so that none is answered again.
 
@@ -74,6 +74,7 @@ def _forget(connection: sa.Connection, which: sa.ColumnElement[bool]) -> int:
     ids = sa.select(questions.c.id).where(which)
     _blank_log(connection, audit.c.reference.in_(ids))
     connection.execute(work.update().where(work.c.id.in_(ids)).values(stopped=True))
+    connection.execute(steps.delete().where(steps.c.job.in_(ids)))
     return _erase(connection, which)
 
 

@@ -10,7 +10,6 @@ from bot.access.retention import forget_person, forget_thread
 from bot.cli.arguments import find_holder
 from bot.cli.output import say
 from bot.cli.wiring import Parts
-from bot.jobs.engine import delete_ended_workflows
 from bot.jobs.replicas import OnlyProcess
 from bot.state.database import State
 from bot.state.moves import copy_state
@@ -38,7 +37,6 @@ def forget(parts: Parts, thread: str | None, user: str | None) -> None:
         raise SetupError(
             "Give either --thread with a link or CHANNEL:TS, or --user with a member ID."
         )
-    delete_ended_workflows(parts.state)
     say(f"Forgot {count(erased, 'question', 'questions')}.")
 
 

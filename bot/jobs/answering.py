@@ -5,7 +5,6 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import sqlalchemy as sa
-from dbos import error as dbos_error
 
 from bot.access.names import is_person
 from bot.agent.desk import Desk
@@ -13,6 +12,7 @@ from bot.agent.outcome import Outcome, ToolRun, crashed, load_outcome
 from bot.agent.prompt import Background
 from bot.agent.steps import Caller
 from bot.jobs.engine import Engine
+from bot.jobs.journal import Journal
 from bot.jobs.metrics import Metrics
 from bot.slack.office import Office
 from bot.slack.poster import Draft, Envelope
@@ -28,17 +28,17 @@ log = logging.getLogger(__name__)
 @dataclass(frozen=True)
 class FromSlack(Caller):
     office: Office
-    engine: Engine
+    journal: Journal
     question: Question
     progress: Progress
 
     def checkpoint(self, name: str, work: Callable[[], Json]) -> Json:
         if name == "model":  # After a restart, `background` is not called again.
             self.progress.start()
-        return self.engine.checkpoint(name, work)
+        return self.journal.step(name, work)
 
     def stopped(self) -> bool:
-        return self.question.id in self.engine.stopped_jobs
+        return self.question.id in self.journal.engine.stopped_jobs
 
     def show(self, runs: Sequence[ToolRun]) -> None:
         self.progress.show(runs)
@@ -90,7 +90,7 @@ class Answering:
             if saved and job.attempt <= 2:  # Only its delivery was cut short.
                 outcome = Outcome(**saved)
             elif job.attempt == 1:
-                outcome = self._work_out(question, progress)
+                outcome = self._work_out(job, question, progress)
             else:  # It kept crashing, perhaps taking the process along.
                 outcome = crashed()
             progress.let_land()
@@ -98,13 +98,10 @@ class Answering:
         finally:
             progress.end(shown, ts)
 
-    def _work_out(self, question: Question, progress: Progress) -> Outcome:
+    def _work_out(self, job: Job, question: Question, progress: Progress) -> Outcome:
+        caller = FromSlack(self.office, Journal(self.engine, job), question, progress)
         try:
-            return self.desk.answer(
-                question, FromSlack(self.office, self.engine, question, progress)
-            )
-        except dbos_error.DBOSException:
-            raise  # We are shutting down or were taken over. Neither is a failed answer.
+            return self.desk.answer(question, caller)
         except Exception:
             log.exception("question crashed", extra={"reference": question.id})
             return crashed()

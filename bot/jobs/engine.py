@@ -3,15 +3,17 @@
 import logging
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from typing import TypeVar
 
 import sqlalchemy as sa
 from dbos import DBOS, DBOSClient, DBOSConfig, DBOSPortableJSONSerializer, EnqueueOptions
 from dbos import error as dbos_error
 
+from bot.jobs.load import Load
 from bot.state import work
-from bot.state.database import State, connect
+from bot.state.connections import connect
+from bot.state.database import State
 from bot.state.work import Job
 from tools.results import Json
 
@@ -19,9 +21,7 @@ log = logging.getLogger(__name__)
 Value = TypeVar("Value")
 
 APPLICATION = "datadesk"
-# Pinned, so that new code takes up old code's work. The order, names and outputs of a job's
-# steps are therefore a stored format: change them only behind `DBOS.patch`.
-APPLICATION_VERSION = "1"
+APPLICATION_VERSION = "1"  # Pinned, so that new code takes up old code's work.
 MOST_RECOVERIES = 5
 ERRAND_CONCURRENCY = 32
 ENDED = ("SUCCESS", "ERROR", "CANCELLED", "MAX_RECOVERY_ATTEMPTS_EXCEEDED")
@@ -34,8 +34,14 @@ class Engine:
         self.concurrency = concurrency
         self.pause = pause
         self.stopped_jobs: frozenset[str] = frozenset()
+        self.load = Load()
         self._database = connect(_jobs_url(state))
-        self._client = _client_of(self._database)
+        self._client = DBOSClient(
+            system_database_engine=self._database,
+            serializer=DBOSPortableJSONSerializer(),
+            application_name=APPLICATION,
+            lazy=True,
+        )
         self._answering: set[str] = set()
 
     def launch(self, executor_id: str, run: Callable[[Job], None]) -> None:
@@ -57,14 +63,13 @@ class Engine:
         @DBOS.workflow(name="job", max_recovery_attempts=MOST_RECOVERIES)
         def workflow(fields: Json) -> None:
             job = Job(**fields)
-            if _queue(job) == "questions":
-                self._answering.add(job.run)
-            try:
-                run(job)
-            finally:
-                if len(self._answering) >= self.concurrency:  # The next need not wait for a poll.
-                    threading.Timer(0.02, self._wake).start()
-                self._answering.discard(job.run)
+            with self._place(job) if _queue(job) == "questions" else nullcontext():
+                try:
+                    run(job)
+                except Exception:
+                    log.exception("job failed", extra={"kind": job.kind, "reference": job.id})
+                    # DBOS stores the message, and the real one can quote a row.
+                    raise RuntimeError("see the log") from None
 
         self.stopped_jobs = work.stopped_work(self.state)
         DBOS.launch()
@@ -77,9 +82,6 @@ class Engine:
         """Take on nothing more, and let running jobs end. The rest resume after a restart."""
         DBOS.destroy(destroy_registry=True, workflow_completion_timeout_sec=seconds)
         self._database.dispose()
-
-    def checkpoint(self, name: str, step: Callable[[], Json]) -> Json:
-        return DBOS.run_step({"name": name}, lambda: self.persistently(step))
 
     def persistently(self, action: Callable[[], Value]) -> Value:
         """Wait out a restart of the state database. The action must be safe to repeat."""
@@ -113,49 +115,36 @@ class Engine:
             if (status := statuses.get(job.run, "SUCCESS")) in ENDED:
                 work.retry_work(self.state, job, failed=status != "SUCCESS")
 
-    def _wake(self, queue: str = "questions") -> None:
-        with suppress(dbos_error.DBOSException):  # It has shut down.
-            DBOS.wake_queue(queue)
-
-
-def delete_ended_workflows(state: State) -> None:
-    """Their steps hold prompts and rows. Needs no launch, so `forget` can call it too."""
-    with _client(state) as client:
+    def delete_ended_workflows(self) -> None:
         # A failed workflow is how `sweep` knows that its job failed.
-        awaited = {job.run for job in work.queued_work(state)}
-        while client:
-            ended = client.list_workflows(
+        awaited = {job.run for job in work.queued_work(self.state)}
+        while True:
+            ended = DBOS.list_workflows(
                 status=list(ENDED), limit=500 + len(awaited), load_input=False, load_output=False
             )
             if not (ids := [one.workflow_id for one in ended if one.workflow_id not in awaited]):
                 return
-            client.delete_workflows(ids)
+            DBOS.delete_workflows(ids)
 
+    def sample_load(self) -> None:
+        self.load.sample(len(self._answering))
 
-@contextmanager
-def _client(state: State) -> Iterator[DBOSClient | None]:
-    database = connect(_jobs_url(state))
-    try:
-        if not sa.inspect(database).has_table(
-            "workflow_status", None if state.is_sqlite else "dbos"
-        ):
-            yield None
-            return
-        yield _client_of(database)
-        if state.is_sqlite:  # The write-ahead log still holds the rows as they were.
-            with database.connect() as connection:
-                connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
-    finally:
-        database.dispose()
+    @contextmanager
+    def _place(self, job: Job) -> Iterator[None]:
+        """A question holds one of the queue's places until its workflow returns."""
+        self._answering.add(job.run)
+        try:
+            yield
+            if len(self._answering) < self.concurrency:  # DBOS is slow to write that it has ended.
+                self.load.give_way()
+        finally:
+            if len(self._answering) >= self.concurrency:  # The next need not wait for a poll.
+                threading.Timer(0.02, self._wake).start()
+            self._answering.discard(job.run)
 
-
-def _client_of(database: sa.Engine) -> DBOSClient:
-    return DBOSClient(
-        system_database_engine=database,
-        serializer=DBOSPortableJSONSerializer(),
-        application_name=APPLICATION,
-        lazy=True,
-    )
+    def _wake(self, queue: str = "questions") -> None:
+        with suppress(dbos_error.DBOSException):  # It has shut down.
+            DBOS.wake_queue(queue)
 
 
 def _options(job: Job) -> EnqueueOptions:

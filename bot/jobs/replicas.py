@@ -8,7 +8,8 @@ import sqlalchemy as sa
 from dbos import DBOS
 from filelock import FileLock, Timeout
 
-from bot.state.database import State, watchful
+from bot.state.connections import watchful
+from bot.state.database import State
 from tools.errors import SetupError
 
 log = logging.getLogger(__name__)
@@ -55,7 +56,7 @@ class Replica:
         try:
             connection = self._hold()
         except sa.exc.DBAPIError:
-            # Going on is safe: DBOS stops a displaced job at its next step, and posts are guarded.
+            # Going on is safe: of two runs of a job only one stores a step, and posts are guarded.
             self.leave()
             connection = self._hold()
         self._take_over(connection)

@@ -9,6 +9,7 @@ from bot.agent.outcome import Outcome
 from bot.agent.reports import Report, run_report
 from bot.jobs.answering import owe_files
 from bot.jobs.engine import Engine
+from bot.jobs.journal import Journal
 from bot.slack.office import Office
 from bot.slack.poster import Draft, Envelope
 from bot.slack.reply import final_reply
@@ -30,7 +31,7 @@ class Reporting:
         if job.attempt > 1:
             ran: Json = {"why": "Something went wrong on my side.", "pause": False}
         else:
-            ran = self.engine.checkpoint("report", lambda: self._query(job))
+            ran = Journal(self.engine, job).step("report", lambda: self._query(job))
         self.engine.persistently(lambda: self._conclude(job, ran))
 
     def _query(self, job: Job) -> Json:

@@ -4,6 +4,7 @@ import logging
 import threading
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 
@@ -11,7 +12,9 @@ from bot.access.gate import Refusal
 from bot.access.retention import expire
 from bot.agent.desk import Desk
 from bot.jobs.answering import Answering
-from bot.jobs.engine import STATE_DOWN, Engine, delete_ended_workflows
+from bot.jobs.engine import STATE_DOWN, Engine
+from bot.jobs.journal import Overtaken
+from bot.jobs.load import SAMPLE_SECONDS
 from bot.jobs.metrics import Metrics
 from bot.jobs.replicas import OnlyProcess, Replica
 from bot.jobs.reporting import Reporting
@@ -45,7 +48,7 @@ class Worker:
         self.replica = OnlyProcess(state) if state.is_sqlite else Replica(state)
         self.engine = Engine(state, options.concurrency, office.slack.pause)
         self.metrics = Metrics(state)
-        self.board = Board(office.poster, options.progress_style)
+        self.board = Board(office.poster, options.progress_style, self.engine.load.give_way)
         self.answering = Answering(desk, office, self.board, self.engine, self.metrics)
         self.reporting = Reporting(desk.means, office, self.engine)
         self._stopping = threading.Event()
@@ -56,10 +59,11 @@ class Worker:
         days = self.options.retention_days, self.options.audit_retention_days
         self._repeat(self._dispatch, 1, woken_by=self.state.work_changed)
         self._repeat(self.engine.sweep, 3)
+        self._repeat(self.engine.sample_load, SAMPLE_SECONDS)
         self._repeat(self.replica.watch, 2)
         self._repeat(self.board.tidy, 3)
         self._repeat(self.office.schedules.owe_due_runs, 1)
-        self._repeat(partial(delete_ended_workflows, self.state), 60)
+        self._repeat(self.engine.delete_ended_workflows, 60)
         self._repeat(partial(expire, self.state, *days), 3_600)
 
     def stop(self) -> None:
@@ -82,18 +86,23 @@ class Worker:
         self.engine.dispatch()
 
     def _run(self, job: Job) -> None:
-        if job.attempt > MOST_ATTEMPTS:
-            log.error("job abandoned", extra={"kind": job.kind, "reference": job.id})
-        elif job.kind == "answer":
-            return self.answering.run(job)
-        elif job.kind == "report":
-            return self.reporting.run(job)
-        else:
-            try:
-                self.engine.persistently(lambda: self._errand(job)(**job.arguments))
-            except (Refusal, Refused, SetupError, ToolError) as error:  # It would fail again.
-                log.info("errand dropped", extra={"kind": job.kind, "cause": type(error).__name__})
-        return self.engine.persistently(lambda: self._finish(job))
+        with suppress(Overtaken):  # If the job is still owed, the sweep starts it again.
+            if job.attempt > MOST_ATTEMPTS:
+                log.error("job abandoned", extra={"kind": job.kind, "reference": job.id})
+                self._finish(job)
+            elif job.kind == "answer":
+                self.answering.run(job)
+            elif job.kind == "report":
+                self.reporting.run(job)
+            else:
+                self._run_errand(job)
+
+    def _run_errand(self, job: Job) -> None:
+        try:
+            self.engine.persistently(lambda: self._errand(job)(**job.arguments))
+        except (Refusal, Refused, SetupError, ToolError) as error:  # It would fail again.
+            log.info("errand dropped", extra={"kind": job.kind, "cause": type(error).__name__})
+        self._finish(job)
 
     def _errand(self, job: Job) -> Callable[..., None]:
         notices, files = Notices(self.office, job.id), Files(self.office)
@@ -113,8 +122,11 @@ class Worker:
         return errands[job.kind]
 
     def _finish(self, job: Job) -> None:
-        with self.state.begin() as connection:
-            finish_work(connection, job)
+        def finish() -> None:
+            with self.state.begin() as connection:
+                finish_work(connection, job)
+
+        self.engine.persistently(finish)
 
     def _repeat(
         self, chore: Callable[[], None], seconds: float, woken_by: threading.Event | None = None

@@ -18,6 +18,15 @@ FROM_A_PERSON = (None, "thread_broadcast", "file_share")
 Payload = dict[str, Any]
 
 
+def is_chatter(body: Payload) -> bool:
+    """A message that no person has just written. Most events are: our own posts and edits."""
+    event = body.get("event") or {}
+    if event.get("type") not in ("message", "app_mention"):
+        return False
+    written = event.get("subtype") in FROM_A_PERSON and "edited" not in event
+    return not written or bool(event.get("bot_id")) or event.get("user") in (None, "USLACKBOT")
+
+
 def listen_to_events(app: App, office: Office) -> None:
     own_mention = re.compile(rf"<@{re.escape(office.slack.me['user_id'])}(\|[^>]*)?>[,:]?")
 
@@ -32,8 +41,7 @@ def listen_to_events(app: App, office: Office) -> None:
     @app.event("app_mention")
     @app.event("message")
     def message(event: Payload, body: Payload) -> None:
-        written = event.get("subtype") in FROM_A_PERSON and "edited" not in event
-        if not written or event.get("bot_id") or event.get("user") in (None, "USLACKBOT"):
+        if is_chatter(body):
             return
         channel, kind = event["channel"], event.get("channel_type")
         direct = kind == "im" or channel.startswith("D")

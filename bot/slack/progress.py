@@ -3,7 +3,7 @@
 import logging
 import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import Literal
 
@@ -28,9 +28,10 @@ ENDINGS = {"stopped": "Stopped.", "failed": "Could not finish.", "refused": "Cou
 class Board:
     """What all progress replies share: Slack counts edits for the whole workspace."""
 
-    def __init__(self, poster: Poster, style: Style) -> None:
+    def __init__(self, poster: Poster, style: Style, give_way: Callable[[], None]) -> None:
         self.poster = poster
         self.style = style
+        self.give_way = give_way  # Waits while answers need the CPU.
         # The questions whose own thread is still at work, and whether each has ended.
         self.closing: dict[str, threading.Event] = {}
         self.owed_edits = 0  # Closing edits go before any other.
@@ -150,15 +151,17 @@ class Progress:
         ts = self._post(envelope, _draft(WORKING, [], id), progress_of=id)
         self._landed.set()
         while self._changed.wait() and not self._ended.wait(MERGE_SECONDS):
+            self.board.give_way()
             self._changed.clear()
+            if self._ended.is_set():
+                break
             runs = [run for runs in self._rounds for run in runs]
             draft = _draft(WORKING, runs, id)
             if not ts or self.board.owed_edits or not self.board.edit(envelope, ts, draft):
                 self._set_status(f"is on step {len(self._rounds) + 1}…")
-            if self._ended.is_set():
-                break
         if not ts or not self._outcome:
             return
+        self.board.give_way()
         last = _draft(_ending(self._outcome), self._outcome.runs)
         closed = self._remove_if_late(ts) or self.board.edit(envelope, ts, last)
         # Marked either way: another replica may have tidied it before our last "working" landed.

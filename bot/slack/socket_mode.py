@@ -12,6 +12,7 @@ from websockets.exceptions import ConnectionClosed, WebSocketException
 from websockets.sync.client import ClientConnection, connect
 
 from bot.slack.api import Limited, Slack, SlackFailure, Unsure
+from bot.slack.events import is_chatter
 from tools.errors import SetupError
 from tools.results import Json
 
@@ -65,6 +66,8 @@ class SocketMode:
                     if message.get("type") == "disconnect" and not replaced:
                         replaced = True
                         self._replace(10 if message.get("reason") in TURNED_AWAY else 0.1)
+                    elif is_chatter(message.get("payload", {})):  # Not worth Bolt's time.
+                        connection.send(json.dumps({"envelope_id": message["envelope_id"]}))
                     elif "envelope_id" in message:
                         with suppress(RuntimeError):  # We are closing.
                             self._listeners.submit(self._handle, connection, message)

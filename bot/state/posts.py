@@ -24,7 +24,7 @@ class Post:
 def claim_post(state: State, key: str, channel: str, progress_of: str | None = None) -> bool:
     """Write the intent. False if there is one already, and then nothing may be sent."""
     intent = {"key": key, "channel": channel, "progress_of": progress_of}
-    with state.engine.begin() as connection:  # Timed from here: the wait for it can be long.
+    with state.connection("write") as connection:  # Timed from here: the wait for it can be long.
         claimed = insert_new(connection, posts, intent | {"intent_at": time.time()})
     if not progress_of:
         state.flush()

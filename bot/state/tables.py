@@ -106,6 +106,15 @@ work = sa.Table(
     Column("stopped", Boolean, nullable=False, default=False),
 )
 
+steps = sa.Table(
+    "datadesk_steps",
+    metadata,
+    Column("job", Text, sa.ForeignKey(work.c.id, ondelete="CASCADE"), primary_key=True),
+    Column("position", Integer, primary_key=True),
+    Column("name", Text, nullable=False),
+    Column("output", JSON, nullable=False),
+)
+
 posts = sa.Table(
     "datadesk_posts",
     metadata,

@@ -7,7 +7,7 @@ import sqlalchemy as sa
 from pydantic import BaseModel
 
 from bot.state.database import State, insert_new
-from bot.state.tables import work
+from bot.state.tables import steps, work
 from tools.results import Json
 
 
@@ -35,7 +35,7 @@ def add_work(
     run = uuid.uuid4().hex
     row = {"id": id or run, "kind": kind, "arguments": arguments, "channel": channel}
     insert_new(connection, work, row | {"lane": lane or run, "priority": priority, "run": run})
-    connection.execution_options(work="added")
+    connection.info["work"] = "added"
 
 
 def owe(state: State, kind: str, **arguments: Any) -> None:
@@ -46,7 +46,7 @@ def owe(state: State, kind: str, **arguments: Any) -> None:
 
 def finish_work(connection: sa.Connection, job: Job) -> bool:
     """Strike a job off. False if that was already done, by an earlier run of it."""
-    connection.execution_options(work="finished")
+    connection.info["work"] = "finished"
     return connection.execute(_FINISH, {"run": job.run}).rowcount == 1
 
 
@@ -67,6 +67,18 @@ def retry_work(state: State, job: Job, *, failed: bool) -> None:
     again = {"run": uuid.uuid4().hex, "attempt": job.attempt + failed, "queued": False}
     state.write(work.update().where(work.c.run == job.run).values(again))
     state.work_changed.set()
+
+
+def load_steps(state: State, job: Job) -> dict[int, tuple[str, Json]]:
+    return {row["position"]: (row["name"], row["output"]) for row in state.read(_STEPS, job=job.id)}
+
+
+def save_step(state: State, job: Job, step: Json) -> bool:
+    """False if that position is taken, or the job is no longer owed."""
+    try:
+        return bool(state.write(_SAVE_STEP, job=job.id, **step))
+    except sa.exc.IntegrityError:
+        return False
 
 
 def stop_work(state: State, id: str) -> bool:
@@ -91,3 +103,5 @@ _READY = work.select().where(~work.c.queued, _FIRST).order_by(work.c.seq)
 _QUEUED = work.select().where(work.c.queued)
 _STOPPED = sa.select(work.c.id).where(work.c.stopped)
 _FINISH = work.delete().where(work.c.run == sa.bindparam("run"))
+_STEPS = steps.select().where(steps.c.job == sa.bindparam("job"))
+_SAVE_STEP = steps.insert().execution_options(preserve_rowcount=True)

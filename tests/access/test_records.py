@@ -8,7 +8,6 @@ import pytest
 
 from bot.access.intake import is_only_thanks
 from bot.access.retention import expire
-from bot.jobs.engine import delete_ended_workflows
 from bot.state.database import DAY
 from tests.rig import ASKER, FINANCE, OTHER, SALES, SECRET, words
 from tests.scripted import calls, held, says
@@ -85,7 +84,6 @@ def test_conversations_and_the_audit_log_each_expire_in_their_time(bot):
     bot.clock.advance(340 * DAY)
     with bot.new_parts() as parts:
         expire(parts.state, 30, 365)
-        delete_ended_workflows(parts.state)
     assert bot.audit() == []
 
 

@@ -1,9 +1,12 @@
 """The progress reply, which always gives way to the answer."""
 
 import math
+from itertools import count
+from types import SimpleNamespace
 
 import pytest
 
+from bot.jobs import load
 from bot.slack import progress
 from tests.jobs.scenes import (
     COUNT,
@@ -130,6 +133,24 @@ def test_the_answer_passes_a_slow_edit(bot, eager):
     settle(bot)
 
     assert not still_working(bot)
+
+
+def test_while_questions_fill_the_cpu_edits_wait_and_posts_do_not(rig, eager, monkeypatch):
+    clocks = SimpleNamespace(monotonic=count().__next__, process_time=count().__next__)
+    monkeypatch.setattr(load, "time", clocks)
+    monkeypatch.setattr(load, "FEW_QUESTIONS", -1)
+    monkeypatch.setattr(load, "LONGEST_DELAY", 60)
+    Counting(rig.model)
+    rig.start().parts.worker.engine.sample_load()
+
+    ts = rig.mention("q_one")
+    rig.mention("q_two", thread=rig.slack.wait(lambda: rig.finals(ts) and ts))
+    rig.slack.wait(lambda: len(answers(rig, ts)) == 2)
+    assert not edits(rig)
+
+    clocks.process_time = lambda: 0
+    settle(rig)
+    assert not still_working(rig)
 
 
 def test_no_failure_of_the_progress_post_costs_the_answer_or_leaves_it_working(rig):

@@ -67,3 +67,4 @@ def test_an_answer_that_cannot_be_laid_out_ends_with_a_failure_reply(bot, monkey
 
     assert bot.reply(ts)["text"].startswith("Something went wrong on my side")
     assert len(bot.model.requests) == 1
+    assert not any(b"in the layout" in file.read_bytes() for file in bot.folder.glob("state.db*"))

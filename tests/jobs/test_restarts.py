@@ -75,6 +75,7 @@ def test_state_copy_takes_work_in_flight_to_postgresql(rig, postgres):
     Process(rig).ready()
 
     flight.check()
+    assert flight.model.calls_for("q_queried") == (1, 2)
 
 
 def test_sigterm_lets_a_question_finish_and_until_then_no_other_process_gets_in(rig):
