@@ -8,6 +8,7 @@ from bot.slack import blocks
 from bot.slack.office import Interaction, Office, done
 from bot.slack.picker import picked, source_choice, view_picker
 from bot.slack.text import escape, mention
+from bot.state.questions import reference
 from bot.state.work import owe
 from tools.results import Json
 from tools.wording import listing
@@ -44,6 +45,7 @@ def access_form(office: Office, holder: str, chosen_source: str = "") -> Json:
         ),
     ]
     kept = {"holder": holder, "source": source, "allowed": access.audience}
+    kept["notes"] = reference(access.notes)  # The notes themselves might not fit.
     return blocks.modal("Data access", parts, "Save", "save_access", **kept)
 
 
@@ -56,7 +58,9 @@ def save_access(office: Office, form: Interaction) -> Json:
     source = office.grants.source(inputs["source"])
     wanted = picked(inputs["views"], source.catalog()) if inputs.get("views") else []
     added = [source.resolve(name) for name in wanted]
-    # Only boxes that this admin changed count, so an old form cannot reopen a closed audience.
+    # Only what this admin changed counts, so an old form cannot undo a later change.
+    notes = inputs["notes"].strip()
+    notes_changed = reference(notes) != form.kept.get("notes")
     ticked = set(inputs.get("audience") or [])
     toggled = {kind: kind in ticked for kind in ticked ^ set(form.kept["allowed"])}
 
@@ -66,7 +70,7 @@ def save_access(office: Office, form: Interaction) -> Json:
             access = access.adding(source.name, added)
         return replace(
             access,
-            notes=inputs["notes"].strip(),
+            notes=notes if notes_changed else access.notes,
             guests=toggled.get("guests", access.guests),
             external=toggled.get("external", access.external),
         )

@@ -24,7 +24,8 @@ Mention me in a channel, or message me, to ask about your data. Follow up in the
 `/datadesk allow VIEW… [--source NAME]` and `/datadesk revoke VIEW…`
 `/datadesk audience guests|external|members` says who may be shown data."""
 
-_PLACE = re.compile(r"(?:\b(?:in|for|to|from) +)?(<[#@][^>]+>|(?<!\S)[CGUW]\d[A-Z0-9]*(?!\S))")
+_BARE_ID = r"(?<!\S)[CGUW]\d[A-Z0-9]{7,}(?!\S)"  # A shorter word, such as C360, is a view.
+_PLACE = re.compile(rf"(?:\b(?:in|for|to|from) +)?(<[#@][^>]+>|{_BARE_ID})")
 _SOURCE = re.compile(r"(?:--|—|–)source[ =]+(\S+)", re.IGNORECASE)  # Phones turn -- into a dash.
 
 

@@ -1,6 +1,7 @@
 """Running access from Slack."""
 
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import pytest
 
@@ -24,7 +25,8 @@ PAY = calls("run_query", sql="SELECT role FROM payroll")
         ("allow <http://sales.total|sales.total>", "C1", ["sales.total"], ""),
         ("allow CUSTOMERS in <#C2|finance>", "C2", ["CUSTOMERS"], ""),
         ("allow <@U7|someone> orders —source EU", "U7", ["orders"], "EU"),
-        ("allow C02AB orders --source=eu", "C02AB", ["orders"], "eu"),
+        ("allow C02AB34CD orders --source=eu", "C02AB34CD", ["orders"], "eu"),
+        ("allow C360 W2", "C1", ["C360", "W2"], ""),
     ],
 )
 def test_a_command_is_read_as_people_type_it(text, holder, names, source):
@@ -91,6 +93,17 @@ def test_the_form_searches_5000_views_and_saves_notes(rig):
     assert "A pattern still grants customers" in words(slack.modal(ADMIN))
     rig.ask("Hello", says("Hello."))
     assert "Totals are net." in rig.model.requests[0]["messages"][0]["content"]
+
+
+def test_an_old_form_keeps_notes_that_were_written_since_it_opened(bot):
+    bot.slack.command(SALES, ADMIN, "")
+    bot.slack.wait(lambda: bot.slack.modal(ADMIN))
+    bot.parts.grants.change(SALES, lambda access: replace(access, notes="Net."), OTHER)
+
+    bot.slack.options(ADMIN, "views", "")
+    bot.slack.submit(ADMIN, views=["payroll"])
+
+    assert (bot.parts.grants.of(SALES).notes, "payroll" in bot.views(SALES)) == ("Net.", True)
 
 
 def test_the_form_moves_a_channel_to_another_source_only_once_it_is_empty(rig):
