@@ -81,6 +81,8 @@ def _entries(loader: _Loader, node: yaml.MappingNode) -> Iterator[Entries]:
 
 
 _Loader.add_constructor("tag:yaml.org,2002:map", _entries)
+for _tag in ("bool", "int", "float", "timestamp", "binary"):  # As in `!!bool maybe`.
+    _Loader.add_constructor(f"tag:yaml.org,2002:{_tag}", lambda loader, node: node.value)
 
 
 def read_yaml(path: Path, content: bytes) -> Any:

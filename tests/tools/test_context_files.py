@@ -143,6 +143,7 @@ def test_definition_of_an_unknown_view_is_not_left_open_to_others(read):
         ("definitions:\n\ta: orders", "line 2: This is not valid YAML"),
         pytest.param("definitions:\n  a: " + "orders " * 200, "Shorten", id="long"),
         ("week_starts: 1", "no day"),
+        *((f"week_starts: !!{tag} x", "no day") for tag in ("bool", "int", "timestamp")),
         ("fiscal_year_starts: 04-01", "like April 1"),
         ("fiscal_year_starts: April 31", "like April 1"),
         ("views: [orders]", 'line 1: Under "views"'),
