@@ -43,7 +43,7 @@ def read_profile(scope: Scope, relation: Relation, limits: Callable[[int], Query
         return Profile()
     selected = ", ".join(map(scope.identifier, names))
     glance = scope.query(
-        f"SELECT {selected} FROM {relation.sql_name} LIMIT {GLANCE_ROWS}", limits(GLANCE_ROWS)
+        scope.select_first(GLANCE_ROWS, f"{selected} FROM {relation.sql_name}"), limits(GLANCE_ROWS)
     )
     whole = len(glance.rows) < GLANCE_ROWS and not glance.truncated
     values, formats, sampled = {}, {}, False
@@ -51,10 +51,10 @@ def read_profile(scope: Scope, relation: Relation, limits: Callable[[int], Query
         seen, kind = [row[position] for row in glance.rows], glance.kinds[position]
         if not whole and kind == "text" and _few(seen) is not None:
             column = scope.identifier(name)
-            sample = f"SELECT {column} AS v FROM {relation.sql_name} LIMIT {SAMPLE_ROWS}"
+            sample = scope.select_first(SAMPLE_ROWS, f"{column} AS v FROM {relation.sql_name}")
             try:
                 counted = scope.query(
-                    f"SELECT v, count(*) FROM ({sample}) s GROUP BY v LIMIT {MAX_VALUES + 2}",
+                    scope.select_first(MAX_VALUES + 2, f"v, count(*) FROM ({sample}) s GROUP BY v"),
                     limits(MAX_VALUES + 2),
                 )
             except ToolError as error:
