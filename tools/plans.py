@@ -1,4 +1,4 @@
-"""What a standing report or alert would do, and the tool with which the model proposes one."""
+"""What a standing report or alert would do, and when."""
 
 import math
 import operator
@@ -6,18 +6,15 @@ from collections.abc import Iterator
 from datetime import datetime
 from decimal import Decimal, InvalidOperation
 from itertools import islice, pairwise
-from typing import Any, ClassVar, Literal
+from typing import Any, Literal
 from zoneinfo import ZoneInfo
 
 from cronsim import CronSim, CronSimError
 from pydantic import BaseModel, Field
 
 from tools.errors import ToolError
-from tools.overview import Shelf
 from tools.periods import frozen_period
-from tools.querying import RunQuery
-from tools.results import Chart, QueryLimits, Result
-from tools.toolbox import Tool, ToolOutput
+from tools.results import Chart, Result
 
 SHORTEST_MINUTES = 15
 _TESTS = {
@@ -93,48 +90,6 @@ class Plan(BaseModel):
             raise ToolError("invalid", f"This query cannot be scheduled. {why} {fix}")
         if self.condition:
             self.condition.holds(result)
-
-
-class ProposeSchedule(Tool):
-    """Propose a regular report, or with a condition an alert. It tries the query once.
-    Nothing is scheduled until the asker clicks Confirm."""
-
-    name: ClassVar[str] = "propose_schedule"
-    title: str = Field(max_length=150, description="A short name for the report.")
-    sql: str = Field(description="Runs unchanged each time, so use the current date, not literals.")
-    cron: str = Field(
-        max_length=100,
-        description=f"Five fields, in the asker's time zone; {SHORTEST_MINUTES}+ minutes apart.",
-    )
-    condition: Condition | None = None
-    chart: Chart | None = None
-
-    def run(self, shelf: Shelf, limits: QueryLimits) -> ToolOutput:
-        output = RunQuery(sql=self.sql, chart=self.chart).run(shelf, limits)
-        if output.result:
-            fields = self.model_dump() | {"chart": output.chart, "views": output.views}
-            plan = Plan.model_validate(fields | {"source": shelf.scope.source.name})
-            output.content = output.content | {"proposal": plan.model_dump(mode="json")}
-        return output
-
-
-def proposed_plan(output: ToolOutput) -> Plan | None:
-    return Plan(**output.content["proposal"]) if "proposal" in output.content else None
-
-
-def vet_proposal(output: ToolOutput, wording: str, timezone: str, now: float) -> ToolOutput:
-    """Finish a proposal with what the tool cannot know: who asked, for what, and when."""
-    if not (plan := proposed_plan(output)) or not output.result:
-        return output
-    plan.timezone = timezone
-    try:
-        plan.check(output.result, wording, now)
-    except ToolError as error:
-        refused = {"content": {"error": str(error)}, "summary": f"Schedule refused: {error}"}
-        return output.model_copy(update=refused | {"failure": error.kind, "result": None})
-    content = output.content | {"proposal": plan.model_dump(mode="json")}
-    content["note"] = "Not scheduled yet. The asker is shown the details and a Confirm button."
-    return output.model_copy(update={"content": content, "summary": "Proposed a schedule"})
 
 
 def as_number(cell: Any) -> Decimal | None:

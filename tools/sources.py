@@ -27,6 +27,7 @@ from tools.relations import Relation
 from tools.results import QueryLimits
 from tools.scope import Scope
 from tools.values import Rows
+from tools.wording import source_setting
 
 log = logging.getLogger(__name__)
 
@@ -130,7 +131,7 @@ class Source:
 
 
 def _open(name: str, address: str, options: SourceOptions) -> Engine:
-    setting = "DATABASE_URL" if name == "default" else f"DATABASE_URL_{name.upper()}"
+    setting = source_setting(name)
     url = _parse(address, setting)
     scheme = url.get_backend_name().lower()
     if scheme not in MODULES:

@@ -1,4 +1,4 @@
-"""Lists, counts, times and values, as messages give them."""
+"""Lists, counts, times, values and settings, as messages give them."""
 
 from collections.abc import Iterable
 from datetime import UTC, datetime
@@ -22,3 +22,7 @@ def spelt_out(cell: object, null: str) -> str:
     if isinstance(cell, float):
         return f"{cell:.15g}"  # Without the noise in a float's last digits.
     return null if cell is None else str(cell)
+
+
+def source_setting(source: str) -> str:
+    return "DATABASE_URL" if source == "default" else f"DATABASE_URL_{source.upper()}"

@@ -13,7 +13,7 @@ from bot.state.database import Row, State, upsert
 from bot.state.tables import holders
 from tools.errors import SetupError, ToolError
 from tools.sources import Source
-from tools.wording import listing
+from tools.wording import listing, source_setting
 
 MAX_NOTES = 2_000
 
@@ -83,9 +83,8 @@ class Grants:
         name = name.strip().lower().replace("-", "_") or self.of(holder).source
         name = name or (next(iter(self.sources)) if len(self.sources) == 1 else "default")
         if name not in self.sources:
-            setting = "DATABASE_URL" + ("" if name == "default" else f"_{name.upper()}")
             others = f", or name one of: {', '.join(self.sources)}" if self.sources else ""
-            raise SetupError(f'There is no source "{name}". Set {setting}{others}.')
+            raise SetupError(f'There is no source "{name}". Set {source_setting(name)}{others}.')
         return self.sources[name]
 
     def allowing(self, holder: str, typed: Sequence[str], source_name: str = "") -> Edit:

@@ -20,7 +20,7 @@ from bot.agent.steps import Caller, Halt, ending
 from bot.agent.verified import Verified
 from bot.state.questions import Question, save_outcome
 from tools.errors import ToolError
-from tools.plans import proposed_plan
+from tools.proposing import proposed_plan
 from tools.results import Result
 from tools.wording import listing, spelt_out
 

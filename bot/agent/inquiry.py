@@ -20,7 +20,7 @@ from bot.agent.outcome import ToolRun
 from bot.agent.steps import Caller
 from bot.state.database import State
 from bot.state.questions import Question
-from tools.plans import ProposeSchedule, vet_proposal
+from tools.proposing import ProposeSchedule, vet_proposal
 from tools.results import Json, QueryLimits
 from tools.toolbox import TOOLS, Tool, ToolOutput, run_tool
 

@@ -13,14 +13,14 @@ from bot.access.changes import Access
 from bot.access.grants import Grants
 from bot.agent.inquiry import ALL_TOOLS
 from bot.agent.messages import ModelError
-from bot.cli.settings import LOCAL, source_setting
+from bot.cli.settings import LOCAL
 from bot.cli.wiring import Parts
 from bot.slack.api import MAY_HAVE_WORKED, Refused, SlackFailure
 from bot.slack.manifest import load_manifest
 from bot.state.tables import holders
 from tools.errors import SetupError, ToolError
 from tools.toolbox import declarations
-from tools.wording import count, listing
+from tools.wording import count, listing, source_setting
 
 Status = Literal["ok", "warning", "failed", "skipped"]
 MODEL_SECONDS = 90

@@ -17,11 +17,10 @@ from bot.cli.settings import (
     misspellings,
     setting_like,
     sift_settings,
-    source_setting,
 )
 from bot.cli.wiring import Parts
 from tools.errors import SetupError
-from tools.wording import count
+from tools.wording import count, source_setting
 
 
 @click.command()

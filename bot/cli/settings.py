@@ -21,6 +21,7 @@ from pydantic import (
 
 from bot.cli.env_file import read_env_file
 from tools.errors import SetupError
+from tools.wording import source_setting
 
 LOCAL = "local"  # As MODEL_BASE_URL: the demo's model, in this process.
 VENICE = "https://api.venice.ai/api/v1"
@@ -164,10 +165,6 @@ def setting_like(name: str) -> str | None:
     """The setting that a misspelt name probably means."""
     near = [] if is_setting(name) else get_close_matches(name, setting_names(), 1, cutoff=0.8)
     return near[0] if near else None
-
-
-def source_setting(source: str) -> str:
-    return "DATABASE_URL" if source == "default" else f"DATABASE_URL_{source.upper()}"
 
 
 def load_settings(values: Mapping[str, str] | None = None) -> Settings:
