@@ -7,6 +7,7 @@ import json
 import os
 import sqlite3
 from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import requests
@@ -31,7 +32,9 @@ def run_query(sql):
 
 def main():
     client = WebClient(os.environ["SLACK_BOT_TOKEN"], base_url=os.environ["SLACK_API_URL"])
-    app, threads = App(client=client), defaultdict(list)
+    count = os.environ.get("PLAIN_THREADS")
+    app = App(client=client, listener_executor=count and ThreadPoolExecutor(int(count)))
+    threads = defaultdict(list)
 
     @app.event("app_mention")
     def answer(event, say):

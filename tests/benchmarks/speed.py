@@ -160,9 +160,9 @@ def single():
     row("Idle, share of a core", *(f"{share:.1%}" for share in idle), "≤ 4%", idle[0] <= 0.04)
 
 
-def _burst(command, socket=True, postgres=None):
+def _burst(command, socket=True, postgres=None, **settings):
     with bench(postgres=postgres) as one:
-        one.start(command, socket).warm_up()
+        one.start(command, socket, **settings).warm_up()
         before, seen = one.cpu_seconds(), len(one.slack.deliveries)
         with one.memory_samples() as samples:
             last = max(final for _, final in one.ask(200))
@@ -181,6 +181,9 @@ def burst():
     sizes = (f"{one:.0f} MB" for one in memory)
     row("  memory of all processes, peak", *sizes, "≤ 400 MB", memory[0] <= 400)
     row("  CPU time per question", *(f"{one * 1000:.0f} ms" for one in cpu))
+    last, _, _, cpu = _burst(PLAIN, PLAIN_THREADS=256)
+    row("  the plain bot, given 256 threads", "", of_limit(last))
+    row("    CPU time per question", "", f"{cpu * 1000:.0f} ms")
 
 
 def variants():
