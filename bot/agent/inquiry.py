@@ -62,6 +62,7 @@ class Inquiry:
         self.runs: list[ToolRun] = []
         self.usage = Usage()
         self.rounds = 0
+        caller.guard(lambda: self._check_access(self.runs))
 
     def complete(
         self, messages: Sequence[Message], choice: ToolChoice, seconds: float

@@ -29,6 +29,9 @@ class Caller:
     def show(self, runs: Sequence[ToolRun]) -> None:
         """A round of tool calls has ended."""
 
+    def guard(self, check: Callable[[], None]) -> None:
+        """`check` raises once the rounds so far may not be shown. For callers that show late."""
+
     def stopped(self) -> bool:
         return False
 

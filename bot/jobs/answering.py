@@ -43,6 +43,9 @@ class FromSlack(Caller):
     def show(self, runs: Sequence[ToolRun]) -> None:
         self.progress.show(runs)
 
+    def guard(self, check: Callable[[], None]) -> None:
+        self.progress.check_access = check
+
     def background(self) -> Background:
         office, question = self.office, self.question
         if not office.grants.standing(question.holder).names:

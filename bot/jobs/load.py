@@ -23,5 +23,9 @@ class Load:
             self._calm.set()
         self._used, self._at = used, at
 
+    def end(self) -> None:
+        """No more samples are coming, so nothing may wait for one."""
+        self._calm.set()
+
     def give_way(self) -> None:
         self._calm.wait(LONGEST_DELAY)

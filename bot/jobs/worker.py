@@ -71,6 +71,7 @@ class Worker:
         self.state.work_changed.set()
         for chore in self._chores:
             chore.join(1)
+        self.engine.load.end()
         self.engine.drain(self.options.shutdown_seconds)
         deadline = time.monotonic() + 2
         while self.board.is_closing_any() and time.monotonic() < deadline:

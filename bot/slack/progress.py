@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import Literal
 
+from bot.access.gate import Refusal
 from bot.agent.outcome import Outcome, ToolRun, load_outcome
 from bot.slack import blocks
 from bot.slack.api import Limited, Refused, ShuttingDown, SlackFailure, Unsure
@@ -14,6 +15,7 @@ from bot.slack.poster import Draft, Envelope, Poster
 from bot.slack.text import fallback
 from bot.state.posts import load_post, mark_progress, stale_progress
 from bot.state.questions import Question, load_question
+from tools.errors import ToolError
 
 log = logging.getLogger(__name__)
 Style = Literal["edits", "replies"]
@@ -98,6 +100,7 @@ class Progress:
         self.board = board
         self.poster = board.poster
         self.question = question
+        self.check_access: Callable[[], None] = lambda: None
         self._rounds: list[Sequence[ToolRun]] = []
         self._outcome: Outcome | None = None
         self._final_ts: str | None = None
@@ -156,13 +159,13 @@ class Progress:
             if self._ended.is_set():
                 break
             runs = [run for runs in self._rounds for run in runs]
-            draft = _draft(WORKING, runs, id)
+            draft = _draft(WORKING, self._permitted(runs), id)
             if not ts or self.board.owed_edits or not self.board.edit(envelope, ts, draft):
                 self._set_status(f"is on step {len(self._rounds) + 1}…")
         if not ts or not self._outcome:
             return
         self.board.give_way()
-        last = _draft(_ending(self._outcome), self._outcome.runs)
+        last = _draft(_ending(self._outcome), self._permitted(self._outcome.runs))
         closed = self._remove_if_late(ts) or self.board.edit(envelope, ts, last)
         # Marked either way: another replica may have tidied it before our last "working" landed.
         mark_progress(self.poster.state, envelope.key, None if closed else id)
@@ -176,11 +179,20 @@ class Progress:
                 self._changed.wait()
                 self._changed.clear()
                 continue
-            draft = _draft(f"Step {posted + 1}", self._rounds[posted], self.question.id)
+            runs = self._permitted(self._rounds[posted])
+            draft = _draft(f"Step {posted + 1}", runs, self.question.id)
             posted += 1
             ts = self._post(_envelope(self.question, posted), draft)
         if ts:
             self._remove_if_late(ts)
+
+    def _permitted(self, runs: Sequence[ToolRun]) -> Sequence[ToolRun]:
+        """SQL can quote values, and access can have changed while this waited its turn."""
+        try:
+            self.check_access()
+        except (Refusal, ToolError):
+            return []
+        return runs
 
     def _remove_if_late(self, ts: str) -> bool:
         """Progress that lands after the answer is of no use."""
