@@ -33,8 +33,7 @@ def run(parts: Parts) -> None:
     """Serve Slack: by Socket Mode if SLACK_APP_TOKEN is set, otherwise by HTTP on HOST:PORT."""
     start_logging(parts.settings)
     with serving(parts):
-        gc.freeze()  # The collector need not look through the libraries again and again,
-        gc.set_threshold(20_000)  # nor through each question that is under way.
+        gc.freeze()  # The collector need not look through the libraries again and again.
         wait_for_signal()
     leave(parts)
 

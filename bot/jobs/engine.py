@@ -135,8 +135,6 @@ class Engine:
         self._answering.add(job.run)
         try:
             yield
-            if len(self._answering) < self.concurrency:  # DBOS is slow to write that it has ended.
-                self.load.give_way()
         finally:
             if len(self._answering) >= self.concurrency:  # The next need not wait for a poll.
                 threading.Timer(0.02, self._wake).start()
