@@ -1,7 +1,7 @@
 """The steps that a job has finished, so that after a restart it goes on from where it was.
 
 Their order, names and outputs are a stored format, since new code takes up old code's jobs.
-They are rows of our own: as DBOS steps they would cost more CPU than all the rest of a question.
+They are rows of our own: a DBOS step costs several times the CPU.
 """
 
 from collections.abc import Callable

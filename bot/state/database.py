@@ -1,6 +1,5 @@
 """The bot's own database: its transactions, and bringing it to the current format."""
 
-import io
 import logging
 import os
 import threading
@@ -70,7 +69,7 @@ class State:
         """Make what is committed outlast a power cut. SQLite could do so at every commit, but
         every other thread would wait for the disk too."""
         if self.is_sqlite:
-            with suppress(FileNotFoundError), io.FileIO(f"{self.url.database}-wal", "r+") as log:
+            with suppress(FileNotFoundError), Path(f"{self.url.database}-wal").open("r+b") as log:
                 os.fsync(log)
 
     def read(self, statement: sa.Executable, **parameters: Any) -> Sequence[Row]:

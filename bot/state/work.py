@@ -76,9 +76,10 @@ def load_steps(state: State, job: Job) -> dict[int, tuple[str, Json]]:
 def save_step(state: State, job: Job, step: Json) -> bool:
     """False if that position is taken, or the job is no longer owed."""
     try:
-        return bool(state.write(_SAVE_STEP, job=job.id, **step))
+        state.write(_SAVE_STEP, job=job.id, **step)
     except sa.exc.IntegrityError:
         return False
+    return True
 
 
 def stop_work(state: State, id: str) -> bool:
@@ -104,4 +105,4 @@ _QUEUED = work.select().where(work.c.queued)
 _STOPPED = sa.select(work.c.id).where(work.c.stopped)
 _FINISH = work.delete().where(work.c.run == sa.bindparam("run"))
 _STEPS = steps.select().where(steps.c.job == sa.bindparam("job"))
-_SAVE_STEP = steps.insert().execution_options(preserve_rowcount=True)
+_SAVE_STEP = steps.insert()
