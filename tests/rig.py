@@ -17,7 +17,6 @@ from bot.cli.serve import serving
 from bot.cli.settings import load_settings
 from bot.cli.wiring import Parts
 from bot.demo.slack import StandIn
-from bot.jobs.engine import Engine
 from bot.slack.manifest import load_manifest
 from bot.state.tables import work
 from tests.scripted import ScriptedModel
@@ -64,7 +63,7 @@ def grant(parts):
 
 @cache
 def _template():
-    """The shop, the granted state and the job engine's file. Copying is quicker than making."""
+    """The shop and the granted state. Copying is quicker than making."""
     folder = TemporaryDirectory(prefix="datadesk-rig-")
     atexit.register(folder.cleanup)
     with closing(sqlite3.connect(f"{folder.name}/shop.db")) as database:
@@ -73,9 +72,6 @@ def _template():
     urls = {name: f"sqlite:///{folder.name}/{file}" for name, file in files.items()}
     with Parts(load_settings(urls)) as parts:
         grant(parts)
-        engine = Engine(parts.state, 1, time.sleep)
-        engine.launch("local", print)
-        engine.drain(0)
     return folder
 
 

@@ -10,6 +10,7 @@ import sqlalchemy as sa
 from bot.access.audit import Entry, record
 from bot.access.changes import Access, Change, Edit, differences
 from bot.state.database import Row, State, upsert
+from bot.state.prepared import Prepared
 from bot.state.tables import holders
 from tools.errors import SetupError, ToolError
 from tools.sources import Source
@@ -176,4 +177,4 @@ def _plain(name: str) -> str:
     return name.lower().translate(dict.fromkeys(map(ord, '"`[]')))
 
 
-_REVISION = sa.select(holders.c.revision).where(holders.c.id == sa.bindparam("holder"))
+_REVISION = Prepared(sa.select(holders.c.revision).where(holders.c.id == sa.bindparam("holder")))

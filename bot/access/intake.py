@@ -10,6 +10,7 @@ import sqlalchemy as sa
 from bot.access.audit import tokens_since
 from bot.access.gate import Refusal
 from bot.state.database import DAY, State
+from bot.state.prepared import Prepared
 from bot.state.questions import Question, require_mentions, store_question
 from bot.state.tables import questions, schedules, threads, work
 from bot.state.work import add_work
@@ -112,7 +113,7 @@ class Intake:
 
     def _accept(self, connection: sa.Connection, question: Question) -> None:
         who = {"channel": question.channel, "user": question.user, "since": question.asked_at - 60}
-        waiting, recent = connection.execute(_LOAD, who).one()
+        waiting, recent = _LOAD.read(connection, who)[0].values()
         if waiting >= self.quotas.backlog:
             question = question.model_copy(update={"turned_away": "backlog"})
         elif len(question.text) > MAX_QUESTION_CHARACTERS:
@@ -137,7 +138,7 @@ class Intake:
 
 
 _CHANNEL, _USER = sa.bindparam("channel", type_=sa.Text), sa.bindparam("user", type_=sa.Text)
-_STORED = sa.select(questions.c.id).where(questions.c.id == sa.bindparam("question"))
+_STORED = Prepared(sa.select(questions.c.id).where(questions.c.id == sa.bindparam("question")))
 _THREAD = sa.select(
     threads,
     sa.exists()
@@ -148,14 +149,16 @@ _THREAD = sa.select(
     )
     .label("has_asked"),
 ).where(threads.c.channel == _CHANNEL, threads.c.thread_ts == sa.bindparam("thread_ts"))
-_LOAD = sa.select(
-    sa.select(sa.func.count()).where(work.c.channel == _CHANNEL).scalar_subquery(),
-    sa.select(sa.func.count())
-    .where(
-        questions.c.user == _USER,
-        questions.c.asked_at > sa.bindparam("since"),
-        questions.c.turned_away == "",
-        ~sa.exists().where(schedules.c.last_report == questions.c.id),  # Filed under its owner.
+_LOAD = Prepared(
+    sa.select(
+        sa.select(sa.func.count()).where(work.c.channel == _CHANNEL).label("waiting"),
+        sa.select(sa.func.count())
+        .where(
+            questions.c.user == _USER,
+            questions.c.asked_at > sa.bindparam("since"),
+            questions.c.turned_away == "",
+            ~sa.exists().where(schedules.c.last_report == questions.c.id),  # Filed under its owner.
+        )
+        .label("recent"),
     )
-    .scalar_subquery(),
 )

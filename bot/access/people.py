@@ -8,6 +8,7 @@ import sqlalchemy as sa
 from pydantic import BaseModel
 
 from bot.state.database import State, upsert
+from bot.state.prepared import Prepared
 from bot.state.tables import audience_changes, audiences, people
 from bot.state.work import add_work
 
@@ -112,6 +113,8 @@ class People:
         return everyone
 
 
-_FRESH = people.select().where(
-    people.c.id == sa.bindparam("person"), people.c.checked_at > sa.bindparam("since")
+_FRESH = Prepared(
+    people.select().where(
+        people.c.id == sa.bindparam("person"), people.c.checked_at > sa.bindparam("since")
+    )
 )

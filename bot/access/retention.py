@@ -6,6 +6,7 @@ import sqlalchemy as sa
 
 from bot.access.audit import Entry, record
 from bot.state.database import DAY, State
+from bot.state.prepared import Prepared
 from bot.state.questions import TERMINAL
 from bot.state.tables import audit, feedback, posts, questions, requests, steps, threads, work
 
@@ -61,7 +62,7 @@ def forget_person(state: State, user: str) -> int:
 
 def finish_forgetting(connection: sa.Connection, question: str) -> None:
     """A question that was forgotten while it was being answered has since written to the log."""
-    if connection.execute(_ERASED, {"question": question}).scalar():
+    if _ERASED.read(connection, {"question": question}):
         _blank_log(connection, audit.c.reference == question)
 
 
@@ -98,4 +99,6 @@ def _drop_old_pages(state: State) -> None:
         state.read(sa.text("PRAGMA wal_checkpoint(TRUNCATE)"))
 
 
-_ERASED = sa.select(questions.c.erased).where(questions.c.id == sa.bindparam("question"))
+_ERASED = Prepared(
+    sa.select(questions.c.id).where(questions.c.id == sa.bindparam("question"), questions.c.erased)
+)

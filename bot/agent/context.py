@@ -5,6 +5,7 @@ import uuid
 import sqlalchemy as sa
 
 from bot.state.database import State, upsert
+from bot.state.prepared import Prepared
 from bot.state.tables import descriptions
 from tools.descriptions import Descriptions
 from tools.overview import Librarian, Shelf
@@ -35,6 +36,6 @@ class ContextStore:
             upsert(connection, descriptions, row | {"revision": uuid.uuid4().hex})
 
 
-_REVISION = sa.select(descriptions.c.revision).where(
-    descriptions.c.source == sa.bindparam("source")
+_REVISION = Prepared(
+    sa.select(descriptions.c.revision).where(descriptions.c.source == sa.bindparam("source"))
 )

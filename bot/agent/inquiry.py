@@ -7,6 +7,7 @@ import time
 from collections.abc import Sequence
 from concurrent import futures
 from dataclasses import dataclass, replace
+from functools import partial
 
 from pydantic import BaseModel
 
@@ -17,7 +18,7 @@ from bot.agent.context import ContextStore
 from bot.agent.loop import Limits
 from bot.agent.messages import Call, Message, Model, ModelError, Reply, ToolChoice, Usage
 from bot.agent.outcome import ToolRun
-from bot.agent.steps import Caller
+from bot.agent.steps import AccessCheck, Caller
 from bot.state.database import State
 from bot.state.questions import Question
 from tools.proposing import ProposeSchedule, vet_proposal
@@ -62,7 +63,6 @@ class Inquiry:
         self.runs: list[ToolRun] = []
         self.usage = Usage()
         self.rounds = 0
-        caller.guard(lambda: self._check_access(self.runs))
 
     def complete(
         self, messages: Sequence[Message], choice: ToolChoice, seconds: float
@@ -76,7 +76,7 @@ class Inquiry:
         done = self.caller.step("tools", Round, lambda: self._run_round(calls, seconds))
         self.usage += done.usage
         self.runs += done.runs
-        self.caller.show(done.runs)
+        self.caller.show(done.runs, self._access_check())
         return [_result_message(run) for run in done.runs], done.usage
 
     def views_behind(self, written: str) -> list[str]:
@@ -93,13 +93,13 @@ class Inquiry:
         }
         return sorted(read | quoted)
 
-    def _check_access(self, runs: Sequence[ToolRun]) -> None:
-        named = [view for run in runs for view in (*run.output.views, *run.output.listed)]
+    def _access_check(self) -> AccessCheck:
+        named = [view for run in self.runs for view in (*run.output.views, *run.output.listed)]
         in_messages = [*self.briefing.inherited, *self.briefing.shown, *named]
-        self.means.gate.open(self.question, self.briefing.source, in_messages)
+        return partial(self.means.gate.open, self.question, self.briefing.source, in_messages)
 
     def _ask(self, messages: Sequence[Message], choice: ToolChoice, seconds: float) -> Completion:
-        self._check_access(self.runs)
+        self._access_check()()
         started = time.monotonic()
 
         def ask(messages: Sequence[Message]) -> Reply:
@@ -152,7 +152,6 @@ class Inquiry:
             )
             for position, call in enumerate(calls)
         ]
-        self._check_access([*self.runs, *runs])  # Progress shows the SQL, which can quote values.
         return Round(runs=runs, usage=Usage(seconds=time.monotonic() - started))
 
     def _run_call(self, call: Call, position: int, limits: QueryLimits) -> ToolOutput:
@@ -167,7 +166,7 @@ class Inquiry:
             )
         entry = tool_entry(self.question, state.now(), scope.source.name, call.name, output)
         entry.seconds = round(time.monotonic() - started, 3)
-        with state.begin() as connection:
+        with state.connection("write") as connection:
             audit.record(connection, entry, key=f"{self.question.id}:{self.rounds}:{position}")
         return output
 

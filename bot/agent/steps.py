@@ -13,6 +13,7 @@ from tools.errors import ToolError
 from tools.results import Json
 
 Value = TypeVar("Value", bound=BaseModel)
+AccessCheck = Callable[[], object]  # Raises if access has been lost.
 
 
 class Halt(Exception):
@@ -26,11 +27,9 @@ class Caller:
     def background(self) -> Background:
         return Background()
 
-    def show(self, runs: Sequence[ToolRun]) -> None:
-        """A round of tool calls has ended."""
-
-    def guard(self, check: Callable[[], None]) -> None:
-        """`check` raises once the rounds so far may not be shown. For callers that show late."""
+    def show(self, runs: Sequence[ToolRun], check: AccessCheck) -> None:
+        """A round of tool calls has ended. Call `check` just before showing any so far: their SQL
+        can quote values."""
 
     def stopped(self) -> bool:
         return False

@@ -29,6 +29,13 @@ class Response:
     body: Any  # The JSON, or else the text.
 
 
+@dataclass(frozen=True)
+class Route:
+    pool: urllib3.HTTPConnectionPool
+    target: str
+    headers: dict[str, str]
+
+
 class Transport:
     def __init__(self, base_url: str, api_key: str, connections: int) -> None:
         try:
@@ -48,9 +55,8 @@ class Transport:
         self._headers = {"Content-Type": "application/json", "User-Agent": "datadesk"}
         if api_key:
             self._headers["Authorization"] = f"Bearer {api_key}"
-        # Used without a session, the pool follows no redirect and keeps no cookie, and the
-        # environment's proxies and certificates are read here rather than at each request.
-        self._pool = HTTPAdapter(pool_maxsize=connections)
+        self._adapter = HTTPAdapter(pool_maxsize=connections)
+        self._routes: dict[str, Route] = {}
         with requests.Session() as session:
             self._environment: Mapping[str, Any] = session.merge_environment_settings(
                 self._base.geturl(), {}, True, None, None
@@ -58,39 +64,60 @@ class Transport:
 
     def send(self, path: str, body: Json | None, seconds: float, heed: Heed) -> Response:
         """POST `body`, or GET without one. Raises `AttemptFailed` if no whole response comes."""
-        url = self._base._replace(path=self._base_path + path).geturl()
-        data = body and json.dumps(body, ensure_ascii=False).encode(errors="replace")
-        request = requests.Request("POST" if body else "GET", url, self._headers, data=data)
+        data = json.dumps(body, ensure_ascii=False).encode(errors="replace") if body else None
         try:
-            return _within(seconds, heed, lambda: self._exchange(request.prepare(), seconds))
-        except requests.exceptions.SSLError as error:
+            return _within(seconds, heed, lambda: _exchange(self._route(path), data, seconds))
+        except urllib3.exceptions.SSLError as error:
             fault = Fault.UNREACHABLE if "EOF" in str(error) else Fault.CERTIFICATE
             raise AttemptFailed(fault, str(error)) from None
-        except (TimeoutError, requests.ReadTimeout, urllib3.exceptions.ReadTimeoutError):
+        except (TimeoutError, urllib3.exceptions.ReadTimeoutError):
             raise AttemptFailed(Fault.SLOW, f"no whole response in {seconds:.1f} s") from None
         except (OSError, urllib3.exceptions.HTTPError) as error:
             raise AttemptFailed(Fault.UNREACHABLE, str(error)) from None
 
     def close(self) -> None:
-        self._pool.close()
+        self._adapter.close()
 
-    def _exchange(self, request: requests.PreparedRequest, seconds: float) -> Response:
-        deadline = time.monotonic() + seconds
-        timeout = (min(CONNECT_SECONDS, seconds), seconds)
-        content = bytearray()
-        with self._pool.send(request, timeout=timeout, **self._environment) as response:
-            while chunk := response.raw.read1(65_536, decode_content=True):
-                content += chunk
-                if len(content) > MAX_RESPONSE_BYTES:
-                    raise AttemptFailed(Fault.TOO_LARGE, f"over {MAX_RESPONSE_BYTES} bytes")
-                if time.monotonic() > deadline:
-                    raise TimeoutError
-        text = content.decode(errors="replace")
-        try:
-            body = json.loads(text)
-        except (ValueError, RecursionError):
-            body = text
-        return Response(response.status_code, dict(response.headers.lower_items()), body)
+    def _route(self, path: str) -> Route:
+        """Worked out once. requests would do it for each call, which doubles the call's CPU."""
+        if path not in self._routes:
+            url = self._base._replace(path=self._base_path + path).geturl()
+            request = requests.Request("GET", url, self._headers).prepare()
+            verify, proxies = self._environment["verify"], self._environment["proxies"]
+            pool: Any = self._adapter.get_connection_with_tls_context(request, verify, proxies)
+            self._adapter.cert_verify(pool, url, verify, None)  # type: ignore[no-untyped-call]
+            target = self._adapter.request_url(request, proxies)
+            self._routes[path] = Route(pool, target, dict(request.headers))
+        return self._routes[path]
+
+
+def _exchange(route: Route, data: bytes | None, seconds: float) -> Response:
+    deadline = time.monotonic() + seconds
+    content = bytearray()
+    with route.pool.urlopen(
+        "POST" if data else "GET",
+        route.target,
+        data,
+        route.headers,
+        retries=False,
+        redirect=False,
+        assert_same_host=False,  # The pool can be a proxy's.
+        timeout=urllib3.Timeout(connect=min(CONNECT_SECONDS, seconds), read=seconds),
+        preload_content=False,
+    ) as response:
+        while chunk := response.read1(65_536):
+            content += chunk
+            if len(content) > MAX_RESPONSE_BYTES:
+                raise AttemptFailed(Fault.TOO_LARGE, f"over {MAX_RESPONSE_BYTES} bytes")
+            if time.monotonic() > deadline:
+                raise TimeoutError
+    text = content.decode(errors="replace")
+    try:
+        body = json.loads(text)
+    except (ValueError, RecursionError):
+        body = text
+    headers = {name.lower(): value for name, value in response.headers.itermerged()}
+    return Response(response.status, headers, body)
 
 
 def _within(seconds: float, heed: Heed, exchange: Callable[[], Response]) -> Response:

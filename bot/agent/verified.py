@@ -11,6 +11,7 @@ from rapidfuzz import fuzz, process
 from bot.access.audit import Entry, record
 from bot.access.gate import Permit
 from bot.state.database import State, upsert
+from bot.state.prepared import Prepared
 from bot.state.questions import reference
 from bot.state.tables import verified
 from tools.errors import SetupError
@@ -19,7 +20,7 @@ from tools.scope import Scope
 
 EXAMPLES = 3
 LEAST_LIKENESS = 60
-_OF_SOURCE = verified.select().where(verified.c.source == sa.bindparam("source"))
+_OF_SOURCE = Prepared(verified.select().where(verified.c.source == sa.bindparam("source")))
 
 
 class Verified(BaseModel):

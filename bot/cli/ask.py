@@ -2,16 +2,18 @@
 
 import uuid
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
 import click
 from tzlocal import get_localzone_name
 
+from bot.access.gate import Refusal
 from bot.agent.desk import Desk
 from bot.agent.outcome import Outcome, ToolRun
 from bot.agent.prompt import Background
 from bot.agent.receipt import receipt, warnings
-from bot.agent.steps import Caller
+from bot.agent.steps import AccessCheck, Caller
 from bot.cli.arguments import channel_option, find_holder
 from bot.cli.logs import start_logging
 from bot.cli.output import as_json_option, print_json, print_table, say
@@ -19,6 +21,7 @@ from bot.cli.wiring import Parts
 from bot.slack.directory import known_zone
 from bot.slack.reply import answer_text
 from bot.state.questions import TERMINAL, Question, reference, store_question
+from tools.errors import ToolError
 from tools.results import Json
 
 
@@ -29,11 +32,13 @@ class FromTerminal(Caller):
     def background(self) -> Background:
         return Background(timezone=known_zone(get_localzone_name() or "UTC"))
 
-    def show(self, runs: Sequence[ToolRun]) -> None:
+    def show(self, runs: Sequence[ToolRun], check: AccessCheck) -> None:
         if self.quiet:
             return
-        for run in runs:
-            say(f"{run.output.summary}\n  {run.output.sql}".rstrip(), err=True)
+        with suppress(Refusal, ToolError):  # The next step ends the question, and says why.
+            check()
+            for run in runs:
+                say(f"{run.output.summary}\n  {run.output.sql}".rstrip(), err=True)
 
 
 def ask_desk(desk: Desk, holder: str, text: str, caller: Caller) -> tuple[Question, Outcome]:

@@ -10,7 +10,7 @@ from bot.access.retention import forget_person, forget_thread
 from bot.cli.arguments import find_holder
 from bot.cli.output import say
 from bot.cli.wiring import Parts
-from bot.jobs.replicas import OnlyProcess
+from bot.jobs.local_queue import claim_state
 from bot.state.database import State
 from bot.state.moves import copy_state
 from tools.errors import SetupError
@@ -51,7 +51,7 @@ def state() -> None:
 def copy(parts: Parts, url: str) -> None:
     """Copy all state to the empty database at URL. Stop the bot first."""
     if parts.state.is_sqlite:
-        parts.callback(OnlyProcess(parts.state).leave)
+        parts.callback(claim_state(parts.state).release)
     try:
         target = State(url)
     except SetupError as error:  # The setting is not at fault here.

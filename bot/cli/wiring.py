@@ -165,7 +165,7 @@ class Parts(ExitStack):
 
     @cached_property
     def worker(self) -> "Worker":
-        from bot.jobs.worker import Worker, WorkerOptions  # DBOS is slow to import.
+        from bot.jobs.worker import Worker, WorkerOptions  # Only `run` and `demo` need it.
 
         options = WorkerOptions(
             concurrency=self.settings.max_concurrent_questions,

@@ -1,1 +1,1 @@
-"""Durable work on DBOS: answering, schedules and clean-up."""
+"""Durable work: answering, schedules and clean-up."""

@@ -10,7 +10,7 @@ from bot.access.names import is_person
 from bot.agent.desk import Desk
 from bot.agent.outcome import Outcome, ToolRun, crashed, load_outcome
 from bot.agent.prompt import Background
-from bot.agent.steps import Caller
+from bot.agent.steps import AccessCheck, Caller
 from bot.jobs.engine import Engine
 from bot.jobs.journal import Journal
 from bot.jobs.metrics import Metrics
@@ -40,11 +40,8 @@ class FromSlack(Caller):
     def stopped(self) -> bool:
         return self.question.id in self.journal.engine.stopped_jobs
 
-    def show(self, runs: Sequence[ToolRun]) -> None:
-        self.progress.show(runs)
-
-    def guard(self, check: Callable[[], None]) -> None:
-        self.progress.check_access = check
+    def show(self, runs: Sequence[ToolRun], check: AccessCheck) -> None:
+        self.progress.show(runs, check)
 
     def background(self) -> Background:
         office, question = self.office, self.question

@@ -2,6 +2,9 @@
 
 import threading
 import time
+from collections.abc import Collection
+
+from bot.jobs.cores import gather_threads, spread_threads
 
 SAMPLE_SECONDS = 0.25
 FULL_SHARE = 0.7  # Of one core, which is all that Python's threads can use.
@@ -10,22 +13,26 @@ LONGEST_DELAY = 10
 
 
 class Load:
-    def __init__(self) -> None:
+    def __init__(self, questions: Collection[str]) -> None:
+        self._questions = questions
         self._used, self._at = time.process_time(), time.monotonic()
         self._calm = threading.Event()
         self._calm.set()
 
-    def sample(self, questions: int) -> None:
+    def sample(self) -> None:
         used, at = time.process_time(), time.monotonic()
-        if questions > FEW_QUESTIONS and used - self._used > FULL_SHARE * (at - self._at):
-            self._calm.clear()
-        else:
-            self._calm.set()
+        full = used - self._used > FULL_SHARE * (at - self._at)
         self._used, self._at = used, at
+        if not full or len(self._questions) <= FEW_QUESTIONS:
+            self.relax()  # Also if the chosen core turns out to be another program's.
+        elif self._calm.is_set():
+            self._calm.clear()
+            gather_threads()
 
-    def end(self) -> None:
-        """No more samples are coming, so nothing may wait for one."""
-        self._calm.set()
+    def relax(self) -> None:
+        if not self._calm.is_set():
+            spread_threads()
+            self._calm.set()
 
     def give_way(self) -> None:
         self._calm.wait(LONGEST_DELAY)

@@ -1,4 +1,4 @@
-"""Which process owns which running jobs, and taking over those of one that has died."""
+"""Which replica owns which running jobs, and taking over those of one that has died."""
 
 import logging
 import uuid
@@ -6,39 +6,15 @@ from contextlib import suppress
 
 import sqlalchemy as sa
 from dbos import DBOS
-from filelock import FileLock, Timeout
 
 from bot.state.connections import watchful
 from bot.state.database import State
-from tools.errors import SetupError
 
 log = logging.getLogger(__name__)
 
 
-class OnlyProcess:
-    """On SQLite. A second launch would run the first one's live jobs again."""
-
-    id = "local"
-
-    def __init__(self, state: State) -> None:
-        self._lock = FileLock(f"{state.url.database}.lock", thread_local=False)
-        try:
-            self._lock.acquire(timeout=1)
-        except Timeout:
-            raise SetupError(
-                "Another datadesk is already running on this SQLite state, which serves only one "
-                "process. Stop it, or put STATE_URL on PostgreSQL to run several."
-            ) from None
-
-    def watch(self) -> None:
-        """There is nobody to watch."""
-
-    def leave(self) -> None:
-        self._lock.release()
-
-
 class Replica:
-    """On PostgreSQL. A replica is alive while a connection of its own holds a lock on its id."""
+    """A replica is alive while a connection of its own holds a lock on its id."""
 
     def __init__(self, state: State) -> None:
         self.id = uuid.uuid4().hex

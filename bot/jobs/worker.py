@@ -12,11 +12,11 @@ from bot.access.gate import Refusal
 from bot.access.retention import expire
 from bot.agent.desk import Desk
 from bot.jobs.answering import Answering
-from bot.jobs.engine import STATE_DOWN, Engine
+from bot.jobs.engine import STATE_DOWN, Engine, Queue
 from bot.jobs.journal import Overtaken
-from bot.jobs.load import SAMPLE_SECONDS
+from bot.jobs.load import SAMPLE_SECONDS, Load
+from bot.jobs.local_queue import LocalQueue
 from bot.jobs.metrics import Metrics
-from bot.jobs.replicas import OnlyProcess, Replica
 from bot.jobs.reporting import Reporting
 from bot.slack.api import Refused, ShuttingDown
 from bot.slack.files import Files
@@ -24,7 +24,8 @@ from bot.slack.home import publish_home
 from bot.slack.notices import Notices
 from bot.slack.office import Office
 from bot.slack.progress import Board, Style
-from bot.state.work import Job, finish_work
+from bot.state.database import State
+from bot.state.work import Job, finish_work, stopped_work
 from tools.errors import SetupError, ToolError
 
 log = logging.getLogger(__name__)
@@ -45,25 +46,25 @@ class Worker:
         self.office = office
         self.options = options
         self.state = state = office.state
-        self.replica = OnlyProcess(state) if state.is_sqlite else Replica(state)
-        self.engine = Engine(state, options.concurrency, office.slack.pause)
+        self.queue = _queue_for(state, options.concurrency)
+        self.engine = Engine(state, office.slack.pause)
+        self.load = Load(self.queue.answering)
         self.metrics = Metrics(state)
-        self.board = Board(office.poster, options.progress_style, self.engine.load.give_way)
+        self.board = Board(office.poster, options.progress_style, self.load.give_way)
         self.answering = Answering(desk, office, self.board, self.engine, self.metrics)
         self.reporting = Reporting(desk.means, office, self.engine)
         self._stopping = threading.Event()
         self._chores: list[threading.Thread] = []
 
     def start(self) -> None:
-        self.engine.launch(self.replica.id, self._run)
+        self.engine.stopped_jobs = stopped_work(self.state)
+        self.queue.launch(self._run)
         days = self.options.retention_days, self.options.audit_retention_days
         self._repeat(self._dispatch, 1, woken_by=self.state.work_changed)
-        self._repeat(self.engine.sweep, 3)
-        self._repeat(self.engine.sample_load, SAMPLE_SECONDS)
-        self._repeat(self.replica.watch, 2)
+        self._repeat(self.queue.sweep, 2)
+        self._repeat(self.load.sample, SAMPLE_SECONDS)
         self._repeat(self.board.tidy, 3)
         self._repeat(self.office.schedules.owe_due_runs, 1)
-        self._repeat(self.engine.delete_ended_workflows, 60)
         self._repeat(partial(expire, self.state, *days), 3_600)
 
     def stop(self) -> None:
@@ -71,32 +72,41 @@ class Worker:
         self.state.work_changed.set()
         for chore in self._chores:
             chore.join(1)
-        self.engine.load.end()
-        self.engine.drain(self.options.shutdown_seconds)
+        self.load.relax()  # No more samples are coming, so nothing may wait for one.
+        self.queue.drain(self.options.shutdown_seconds)
         deadline = time.monotonic() + 2
         while self.board.is_closing_any() and time.monotonic() < deadline:
             time.sleep(0.02)
         self.office.slack.closed.set()
-        self.replica.leave()
+        self.queue.leave()
 
     def _dispatch(self) -> None:
         """In a burst, acknowledging goes first: Slack sends again whatever takes three seconds."""
         deadline = time.monotonic() + 3
         while len(self.office.intake.offering) > 2 and time.monotonic() < deadline:
             time.sleep(0.02)  # Two are one question, which Slack sends as two events.
-        self.engine.dispatch()
+        self.engine.stopped_jobs = stopped_work(self.state)
+        self.queue.dispatch()
 
-    def _run(self, job: Job) -> None:
-        with suppress(Overtaken):  # If the job is still owed, the sweep starts it again.
-            if job.attempt > MOST_ATTEMPTS:
-                log.error("job abandoned", extra={"kind": job.kind, "reference": job.id})
-                self._finish(job)
-            elif job.kind == "answer":
-                self.answering.run(job)
-            elif job.kind == "report":
-                self.reporting.run(job)
-            else:
-                self._run_errand(job)
+    def _run(self, job: Job) -> bool:
+        try:
+            with suppress(Overtaken):  # If the job is still owed, the sweep starts it again.
+                self._carry_out(job)
+        except Exception:
+            log.exception("job failed", extra={"kind": job.kind, "reference": job.id})
+            return False
+        return True
+
+    def _carry_out(self, job: Job) -> None:
+        if job.attempt > MOST_ATTEMPTS:
+            log.error("job abandoned", extra={"kind": job.kind, "reference": job.id})
+            self._finish(job)
+        elif job.kind == "answer":
+            self.answering.run(job)
+        elif job.kind == "report":
+            self.reporting.run(job)
+        else:
+            self._run_errand(job)
 
     def _run_errand(self, job: Job) -> None:
         try:
@@ -149,3 +159,11 @@ class Worker:
 
         self._chores.append(threading.Thread(target=loop, name="chore", daemon=True))
         self._chores[-1].start()
+
+
+def _queue_for(state: State, concurrency: int) -> Queue:
+    if state.is_sqlite:
+        return LocalQueue(state, concurrency)
+    from bot.jobs.shared_queue import SharedQueue  # DBOS is slow to import.
+
+    return SharedQueue(state, concurrency)

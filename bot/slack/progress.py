@@ -9,6 +9,7 @@ from typing import Literal
 
 from bot.access.gate import Refusal
 from bot.agent.outcome import Outcome, ToolRun, load_outcome
+from bot.agent.steps import AccessCheck
 from bot.slack import blocks
 from bot.slack.api import Limited, Refused, ShuttingDown, SlackFailure, Unsure
 from bot.slack.poster import Draft, Envelope, Poster
@@ -100,7 +101,7 @@ class Progress:
         self.board = board
         self.poster = board.poster
         self.question = question
-        self.check_access: Callable[[], None] = lambda: None
+        self._check_access: AccessCheck = lambda: None
         self._rounds: list[Sequence[ToolRun]] = []
         self._outcome: Outcome | None = None
         self._final_ts: str | None = None
@@ -115,7 +116,8 @@ class Progress:
             self.board.closing[self.question.id] = self._ended
             self._thread.start()
 
-    def show(self, runs: Sequence[ToolRun]) -> None:
+    def show(self, runs: Sequence[ToolRun], check: AccessCheck) -> None:
+        self._check_access = check
         self._rounds.append(runs)
         self.start()
         if self.board.style == "replies":
@@ -147,7 +149,6 @@ class Progress:
             )
         finally:
             self._landed.set()
-            del self.check_access  # It refers back to this, and would keep the rows in memory.
             self.board.closing.pop(self.question.id, None)
 
     def _edit_in_place(self) -> None:
@@ -190,7 +191,7 @@ class Progress:
     def _permitted(self, runs: Sequence[ToolRun]) -> Sequence[ToolRun]:
         """SQL can quote values, and access can have changed while this waited its turn."""
         try:
-            self.check_access()
+            self._check_access()
         except (Refusal, ToolError):
             return []
         return runs

@@ -7,12 +7,13 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
-from slack_bolt import App, BoltRequest
+from slack_bolt import BoltRequest
 from websockets.exceptions import ConnectionClosed, WebSocketException
 from websockets.sync.client import ClientConnection, connect
 
 from bot.slack.api import Limited, Slack, SlackFailure, Unsure
-from bot.slack.events import is_chatter
+from bot.slack.messages import is_chatter
+from bot.slack.receiver import Receiver
 from tools.errors import SetupError
 from tools.results import Json
 
@@ -22,8 +23,8 @@ TURNED_AWAY = ("too_many_websockets", "link_disabled")
 
 
 class SocketMode:
-    def __init__(self, app: App, slack: Slack, token: str, threads: int) -> None:
-        self.app = app
+    def __init__(self, receiver: Receiver, slack: Slack, token: str, threads: int) -> None:
+        self.receiver = receiver
         self.slack = slack
         self._token = token
         self._listeners = ThreadPoolExecutor(threads, "listener")
@@ -66,7 +67,7 @@ class SocketMode:
                     if message.get("type") == "disconnect" and not replaced:
                         replaced = True
                         self._replace(10 if message.get("reason") in TURNED_AWAY else 0.1)
-                    elif is_chatter(message.get("payload", {})):  # Not worth Bolt's time.
+                    elif is_chatter(message.get("payload", {})):  # Not worth a thread.
                         connection.send(json.dumps({"envelope_id": message["envelope_id"]}))
                     elif "envelope_id" in message:
                         with suppress(RuntimeError):  # We are closing.
@@ -90,7 +91,7 @@ class SocketMode:
         return None
 
     def _handle(self, connection: ClientConnection, envelope: Json) -> None:
-        response = self.app.dispatch(BoltRequest(mode="socket_mode", body=envelope["payload"]))
+        response = self.receiver.receive(BoltRequest(mode="socket_mode", body=envelope["payload"]))
         if response.status != 200:
             return
         ack = {"envelope_id": envelope["envelope_id"]}

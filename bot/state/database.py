@@ -4,7 +4,7 @@ import logging
 import os
 import threading
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, suppress
 from functools import cache
 from pathlib import Path
@@ -14,11 +14,12 @@ import sqlalchemy as sa
 from sqlalchemy.dialects import postgresql, sqlite
 
 from bot.state.connections import KeptConnection, connect, parse_state_url
+from bot.state.prepared import Prepared
 from tools.errors import SetupError
 from tools.results import Json
 
 Clock = Callable[[], float]
-Row = sa.RowMapping
+Row = Mapping[Any, Any]
 DAY = 86_400
 
 
@@ -72,16 +73,20 @@ class State:
             with suppress(FileNotFoundError), Path(f"{self.url.database}-wal").open("r+b") as log:
                 os.fsync(log)
 
-    def read(self, statement: sa.Executable, **parameters: Any) -> Sequence[Row]:
+    def read(self, statement: sa.Executable | Prepared, **parameters: Any) -> Sequence[Row]:
         with self.connection("read") as connection:
+            if isinstance(statement, Prepared):
+                return statement.read(connection, parameters)
             return connection.execute(statement, parameters).mappings().all()
 
-    def first(self, statement: sa.Executable, **parameters: Any) -> Row | None:
+    def first(self, statement: sa.Executable | Prepared, **parameters: Any) -> Row | None:
         return next(iter(self.read(statement, **parameters)), None)
 
-    def write(self, statement: sa.Executable, **parameters: Any) -> int:
+    def write(self, statement: sa.Executable | Prepared, **parameters: Any) -> int:
         """Run one statement and return how many rows it changed."""
         with self.connection("write") as connection:
+            if isinstance(statement, Prepared):
+                return statement.write(connection, parameters)
             return connection.execute(statement, parameters).rowcount
 
     def close(self) -> None:
@@ -117,7 +122,7 @@ class State:
 
 def insert_new(connection: sa.Connection, table: sa.Table, row: Json) -> bool:
     """Insert the row unless its key is taken. Return whether it was inserted."""
-    return connection.execute(_insert_new(connection.dialect.name, table), row).rowcount == 1
+    return _insert_new(connection.dialect.name, table).write(connection, row) == 1
 
 
 def upsert(connection: sa.Connection, table: sa.Table, *rows: Json) -> None:
@@ -132,9 +137,9 @@ def _insert(dialect: str, table: sa.Table) -> sqlite.Insert | postgresql.Insert:
 
 
 @cache
-def _insert_new(dialect: str, table: sa.Table) -> sa.Executable:
-    statement = _insert(dialect, table).on_conflict_do_nothing()
-    return statement.execution_options(preserve_rowcount=True)
+def _insert_new(dialect: str, table: sa.Table) -> Prepared:
+    defaults = {c: c.default.arg for c in table.c if isinstance(c.default, sa.ColumnDefault)}
+    return Prepared(_insert(dialect, table).values(defaults).on_conflict_do_nothing().inline())
 
 
 _LOCK = sa.select(sa.func.pg_advisory_xact_lock(sa.func.hashtextextended(sa.bindparam("name"), 0)))

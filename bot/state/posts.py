@@ -9,6 +9,7 @@ from dataclasses import dataclass
 import sqlalchemy as sa
 
 from bot.state.database import State, insert_new
+from bot.state.prepared import Prepared
 from bot.state.tables import posts, work
 
 
@@ -59,5 +60,5 @@ def stale_progress(state: State, limit: int, but: list[str]) -> list[Post]:
 
 
 _THIS = posts.c.key == sa.bindparam("post")
-_LOAD = posts.select().where(_THIS)
-_UPDATE = posts.update().where(_THIS)
+_LOAD = Prepared(posts.select().where(_THIS))
+_UPDATE = Prepared(posts.update().where(_THIS))

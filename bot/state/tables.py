@@ -104,6 +104,7 @@ work = sa.Table(
     Column("attempt", Integer, nullable=False, default=1),
     Column("queued", Boolean, nullable=False, default=False),
     Column("stopped", Boolean, nullable=False, default=False),
+    Column("starts", Integer, nullable=False, server_default="0"),  # Of this attempt, on SQLite.
 )
 
 steps = sa.Table(

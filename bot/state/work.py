@@ -7,6 +7,7 @@ import sqlalchemy as sa
 from pydantic import BaseModel
 
 from bot.state.database import State, insert_new
+from bot.state.prepared import Prepared
 from bot.state.tables import steps, work
 from tools.results import Json
 
@@ -19,6 +20,7 @@ class Job(BaseModel):
     priority: int | None
     run: str
     attempt: int
+    starts: int = 0
 
 
 def add_work(
@@ -47,7 +49,7 @@ def owe(state: State, kind: str, **arguments: Any) -> None:
 def finish_work(connection: sa.Connection, job: Job) -> bool:
     """Strike a job off. False if that was already done, by an earlier run of it."""
     connection.info["work"] = "finished"
-    return connection.execute(_FINISH, {"run": job.run}).rowcount == 1
+    return _FINISH.write(connection, {"run": job.run}) == 1
 
 
 def ready_work(state: State) -> list[Job]:
@@ -59,12 +61,26 @@ def mark_queued(state: State, jobs: list[Job]) -> None:
     state.write(work.update().where(work.c.run.in_([job.run for job in jobs])).values(queued=True))
 
 
+def start_work(state: State, questions: int, errands: int) -> list[Job]:
+    """Mark as started, and return, up to so many ready jobs of each sort, the most urgent first."""
+    jobs = [
+        *(Job(**row) for row in state.read(_NEXT_QUESTIONS, most=questions)),
+        *(Job(**row) for row in state.read(_NEXT_ERRANDS, most=errands)),
+    ]
+    if jobs:
+        started = work.update().where(work.c.id.in_([job.id for job in jobs]))
+        state.write(started.values(queued=True, starts=work.c.starts + 1))
+    return jobs
+
+
 def queued_work(state: State) -> list[Job]:
     return [Job(**row) for row in state.read(_QUEUED)]
 
 
 def retry_work(state: State, job: Job, *, failed: bool) -> None:
-    again = {"run": uuid.uuid4().hex, "attempt": job.attempt + failed, "queued": False}
+    again: Json = {"run": uuid.uuid4().hex, "queued": False}
+    if failed:
+        again |= {"attempt": job.attempt + 1, "starts": 0}
     state.write(work.update().where(work.c.run == job.run).values(again))
     state.work_changed.set()
 
@@ -99,10 +115,14 @@ def count_questions_owed(state: State) -> int:
 
 _earlier = work.alias()
 _FIRST = ~sa.exists().where(_earlier.c.lane == work.c.lane, _earlier.c.seq < work.c.seq)
+_ready = work.select().where(~work.c.queued, _FIRST)
 # In one order for all replicas, whose transactions could otherwise deadlock.
-_READY = work.select().where(~work.c.queued, _FIRST).order_by(work.c.seq)
-_QUEUED = work.select().where(work.c.queued)
-_STOPPED = sa.select(work.c.id).where(work.c.stopped)
-_FINISH = work.delete().where(work.c.run == sa.bindparam("run"))
-_STEPS = steps.select().where(steps.c.job == sa.bindparam("job"))
-_SAVE_STEP = steps.insert()
+_READY = Prepared(_ready.order_by(work.c.seq))
+_next = _ready.order_by(work.c.priority, work.c.seq).limit(sa.bindparam("most"))
+_NEXT_QUESTIONS = Prepared(_next.where(work.c.priority.is_not(None)))
+_NEXT_ERRANDS = Prepared(_next.where(work.c.priority.is_(None)))
+_QUEUED = Prepared(work.select().where(work.c.queued))
+_STOPPED = Prepared(sa.select(work.c.id).where(work.c.stopped))
+_FINISH = Prepared(work.delete().where(work.c.run == sa.bindparam("run")))
+_STEPS = Prepared(steps.select().where(steps.c.job == sa.bindparam("job")))
+_SAVE_STEP = Prepared(steps.insert())

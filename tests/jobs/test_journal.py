@@ -19,7 +19,7 @@ def engine(request, tmp_path):
         url = request.getfixturevalue("postgres").create_database()
     with closing(State(url)) as state:
         owe(state, "answer")
-        yield Engine(state, 1, lambda _: None)
+        yield Engine(state, lambda _: None)
 
 
 def test_of_two_runs_only_the_first_stores_a_step_and_a_later_run_is_given_that(engine):
@@ -59,7 +59,7 @@ def test_a_run_that_was_overtaken_by_one_that_then_died_is_started_again(bot):
     state.write(steps.insert(), job=state.first(steps.select())["job"], **theirs)
 
     gate.release()
-    bot.slack.wait(lambda: bot.parts.worker.engine.sweep() or bot.finals(ts))
+    bot.slack.wait(lambda: bot.parts.worker.queue.sweep() or bot.finals(ts))
     bot.idle()
 
     assert answers(bot, ts) == ["Theirs."]

@@ -143,7 +143,7 @@ def clocks(rig, eager, monkeypatch):
     monkeypatch.setattr(load, "time", clocks)
     monkeypatch.setattr(load, "FEW_QUESTIONS", -1)
     monkeypatch.setattr(load, "LONGEST_DELAY", 60)
-    rig.start().parts.worker.engine.sample_load()
+    rig.start().parts.worker.load.sample()
     return clocks
 
 

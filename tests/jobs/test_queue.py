@@ -1,10 +1,21 @@
 """Who goes next, who is turned away, who can stop a question, and a job that fails."""
 
+import pytest
+
 from bot.slack.reply import final_reply
 from bot.state.work import queued_work
 from tests.jobs.scenes import Counting, answers, reached
+from tests.process import put_state_on
 from tests.rig import ADMIN, ASKER, FINANCE, OTHER, SALES, words
 from tests.scripted import says
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def rig(rig, request):
+    """Each has a queue of its own."""
+    if request.param == "postgresql":
+        put_state_on(rig, request.getfixturevalue("postgres"))
+    return rig
 
 
 def test_a_quiet_channel_passes_a_busy_one_which_is_told_when_it_is_full(rig):
@@ -23,7 +34,9 @@ def test_a_quiet_channel_passes_a_busy_one_which_is_told_when_it_is_full(rig):
 
     rig.clock.set(1_900_000_000)
     rig.mention("q_quiet", FINANCE)
-    rig.slack.wait(lambda: len(queued_work(rig.parts.state)) == 5)
+    rig.slack.settle()
+    if not rig.parts.state.is_sqlite:  # DBOS chooses among those that it has been given.
+        rig.slack.wait(lambda: len(queued_work(rig.parts.state)) == 5)
     gate.release()
     rig.idle()
 
@@ -63,7 +76,7 @@ def test_an_answer_that_cannot_be_laid_out_ends_with_a_failure_reply(bot, monkey
     monkeypatch.setattr("bot.jobs.answering.final_reply", lay_out)
     bot.model.script(says("Hello."))
     ts = bot.mention("How many?")
-    bot.slack.wait(lambda: bot.parts.worker.engine.sweep() or bot.finals(ts))
+    bot.slack.wait(lambda: bot.parts.worker.queue.sweep() or bot.finals(ts))
 
     assert bot.reply(ts)["text"].startswith("Something went wrong on my side")
     assert len(bot.model.requests) == 1

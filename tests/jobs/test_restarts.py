@@ -130,11 +130,10 @@ def test_this_code_finishes_a_job_that_the_first_version_left_halfway(rig):
     Never make it anew: if this fails, a deploy would fail the questions in flight."""
     ts = rig.slack.say(SALES, ASKER, "How many orders?")
     stored = Path(__file__).with_name("in_flight_at_version_1.json").read_text()
-    for file, tables in json.loads(stored.replace("QUESTION_TS", ts)).items():
-        with closing(sqlite3.connect(rig.folder / file)) as database, database:
-            for table, rows in tables.items():
-                columns, values = '", "'.join(rows[0]), ", :".join(rows[0])
-                database.executemany(f'INSERT INTO {table} ("{columns}") VALUES (:{values})', rows)
+    with closing(sqlite3.connect(rig.folder / "state.db")) as database, database:
+        for table, rows in json.loads(stored.replace("QUESTION_TS", ts))["state.db"].items():
+            columns, values = '", "'.join(rows[0]), ", :".join(rows[0])
+            database.executemany(f'INSERT INTO {table} ("{columns}") VALUES (:{values})', rows)
     rig.sql("DELETE FROM raw_orders")
     rig.model.script(says("There are 3 orders."))
 
