@@ -18,7 +18,7 @@ from bot.agent.context import ContextStore
 from bot.agent.loop import Limits
 from bot.agent.messages import Call, Message, Model, ModelError, Reply, ToolChoice, Usage
 from bot.agent.outcome import ToolRun
-from bot.agent.steps import AccessCheck, Caller
+from bot.agent.steps import Caller
 from bot.state.database import State
 from bot.state.questions import Question
 from tools.proposing import ProposeSchedule, vet_proposal
@@ -76,7 +76,7 @@ class Inquiry:
         done = self.caller.step("tools", Round, lambda: self._run_round(calls, seconds))
         self.usage += done.usage
         self.runs += done.runs
-        self.caller.show(done.runs, self._access_check())
+        self.caller.show(done.runs, partial(self._check_access, tuple(self.runs)))
         return [_result_message(run) for run in done.runs], done.usage
 
     def views_behind(self, written: str) -> list[str]:
@@ -93,13 +93,13 @@ class Inquiry:
         }
         return sorted(read | quoted)
 
-    def _access_check(self) -> AccessCheck:
-        named = [view for run in self.runs for view in (*run.output.views, *run.output.listed)]
+    def _check_access(self, runs: Sequence[ToolRun]) -> None:
+        named = [view for run in runs for view in (*run.output.views, *run.output.listed)]
         in_messages = [*self.briefing.inherited, *self.briefing.shown, *named]
-        return partial(self.means.gate.open, self.question, self.briefing.source, in_messages)
+        self.means.gate.open(self.question, self.briefing.source, in_messages)
 
     def _ask(self, messages: Sequence[Message], choice: ToolChoice, seconds: float) -> Completion:
-        self._access_check()()
+        self._check_access(self.runs)
         started = time.monotonic()
 
         def ask(messages: Sequence[Message]) -> Reply:

@@ -25,7 +25,8 @@ def application(
     def respond(environ: WSGIEnvironment) -> BoltResponse:
         match environ["REQUEST_METHOD"], environ["PATH_INFO"]:
             case "POST", "/slack/events" if receiver:
-                return receiver.receive(_slack_request(environ))
+                request = _slack_request(environ)
+                return receiver.receive(request) if request else BoltResponse(status=400)
             case "GET" | "HEAD", "/healthz" if is_ready():
                 return BoltResponse(status=200, body="ok\n")
             case "GET" | "HEAD", "/healthz":
@@ -67,10 +68,12 @@ def listening(application: WSGIApplication, host: str, port: int, threads: int) 
     closed = threading.Event()
 
     def serve() -> None:
-        # Without the pause, the loop spins on a reply that a listener is still writing, and
-        # keeps that listener from running: in a burst, nothing is acknowledged for seconds.
-        while not closed.wait(0.001):
+        while not closed.is_set():
             wasyncore.loop(timeout=1, use_poll=True, map=sockets, count=1)
+            # Without the pause, the loop spins on a reply that a listener is still writing, and
+            # keeps that listener from running: in a burst, nothing is acknowledged for seconds.
+            if any(one.writable() for one in list(sockets.values())):
+                closed.wait(0.001)
 
     thread = threading.Thread(target=serve, name="http", daemon=True)
     thread.start()
@@ -86,12 +89,14 @@ def listening(application: WSGIApplication, host: str, port: int, threads: int) 
         wasyncore.close_all(sockets)
 
 
-def _slack_request(environ: WSGIEnvironment) -> BoltRequest:
-    return BoltRequest(
-        body=environ["wsgi.input"].read().decode(errors="replace"),
-        headers={
-            "content-type": environ.get("CONTENT_TYPE", ""),
-            "x-slack-request-timestamp": environ.get("HTTP_X_SLACK_REQUEST_TIMESTAMP", "0"),
-            "x-slack-signature": environ.get("HTTP_X_SLACK_SIGNATURE", ""),
-        },
-    )
+def _slack_request(environ: WSGIEnvironment) -> BoltRequest | None:
+    body = environ["wsgi.input"].read().decode(errors="replace")
+    headers = {
+        "content-type": environ.get("CONTENT_TYPE", ""),
+        "x-slack-request-timestamp": environ.get("HTTP_X_SLACK_REQUEST_TIMESTAMP", "0"),
+        "x-slack-signature": environ.get("HTTP_X_SLACK_SIGNATURE", ""),
+    }
+    try:
+        return BoltRequest(body=body, headers=headers)
+    except (ValueError, TypeError, AttributeError, LookupError, RecursionError):
+        return None  # Bolt reads the body before anything has checked who sent it.

@@ -1,7 +1,7 @@
 """The steps that a job has finished, so that after a restart it goes on from where it was.
 
 Their order, names and outputs are a stored format, since new code takes up old code's jobs.
-They are rows of our own: a DBOS step costs several times the CPU.
+They are rows of our own, so they serve both queues, at a fraction of a DBOS step's CPU.
 """
 
 from collections.abc import Callable

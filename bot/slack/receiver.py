@@ -22,7 +22,7 @@ class Receiver:
 
     def receive(self, request: BoltRequest) -> BoltResponse:
         try:
-            if not (is_message(request.body) and self._is_from_slack(request)):
+            if not (self._is_from_slack(request) and is_message(request.body)):
                 return self._app.dispatch(request)  # It refuses what is not signed.
             hear_message(self.office, request.body)
         except Exception:

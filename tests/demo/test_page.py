@@ -4,7 +4,6 @@ import io
 import os
 import re
 import shutil
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -97,10 +96,8 @@ def tab(window, rig):
 
 @pytest.fixture
 def bot(tmp_path):
-    # DBOS refuses to run on a thread where Playwright's event loop is running.
-    with ThreadPoolExecutor(1) as elsewhere, elsewhere.submit(Rig, tmp_path).result() as bot:
-        yield elsewhere.submit(bot.start).result()
-        elsewhere.submit(bot.stop).result()
+    with Rig(tmp_path) as rig:
+        yield rig.start()
 
 
 def send(tab, message, box="Message"):

@@ -72,6 +72,7 @@ def test_a_report_runs_with_no_model_shows_the_change_and_can_be_followed_up(bot
     assert "revenue: 245.75" in words(first)
     assert "Read orders" in words(first)
 
+    bot.idle()
     bot.sql("UPDATE raw_orders SET total = total * 2")
     (second,) = go_to(bot, "2030-04-01T07:00Z")  # Nine in summer time.
     assert "revenue up 245.75 (+100.0%) from 245.75" in words(second)

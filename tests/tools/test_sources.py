@@ -205,7 +205,7 @@ def test_state_that_shares_a_database_is_not_in_the_catalog(database):
     assert list(database.source().catalog()) == ["datadesk_orders"]
 
 
-@pytest.mark.parametrize("name", ["state.db", "state.db-jobs", "link.db", "sub/../state.db"])
+@pytest.mark.parametrize("name", ["state.db", "link.db", "sub/../state.db"])
 def test_state_file_cannot_be_a_source(tmp_path, name):
     (tmp_path / "sub").mkdir()
     (tmp_path / "state.db").touch()

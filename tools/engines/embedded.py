@@ -89,10 +89,8 @@ class Embedded(Engine):
         if not url or not url.startswith("sqlite"):
             return False
         state = _file(make_url(url).database or "")
-        return any(
-            self.path.resolve() == file.resolve()
-            or (self.path.exists() and file.exists() and self.path.samefile(file))
-            for file in (state, Path(f"{state}-jobs"))
+        return self.path.resolve() == state.resolve() or (
+            self.path.exists() and state.exists() and self.path.samefile(state)
         )
 
 
