@@ -85,7 +85,7 @@ def held(turn):
 class ScriptedModel:
     """Every reply reports `USAGE`. With `venice`, it names a default model as Venice does."""
 
-    def __init__(self, *turns, venice=False):
+    def __init__(self, *turns, venice=False, tls=None):
         self.requests = []
         self.headers = []  # Of each of `requests`.
         self.targets = []  # "METHOD target" of every request, look-ups too.
@@ -98,7 +98,9 @@ class ScriptedModel:
         self._ids = count(1)
         self._lock = threading.Lock()
         self._server = _Server(self)
-        self.url = f"http://127.0.0.1:{self._server.server_address[1]}/v1"
+        if tls:
+            self._server.socket = tls.wrap_socket(self._server.socket, server_side=True)
+        self.url = f"{'https' if tls else 'http'}://127.0.0.1:{self._server.server_address[1]}/v1"
 
     def __enter__(self):
         threading.Thread(target=self._server.serve_forever, args=(0.02,), daemon=True).start()

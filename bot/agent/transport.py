@@ -85,7 +85,10 @@ class Transport:
             request = requests.Request("GET", url, self._headers).prepare()
             verify, proxies = self._environment["verify"], self._environment["proxies"]
             pool: Any = self._adapter.get_connection_with_tls_context(request, verify, proxies)
-            self._adapter.cert_verify(pool, url, verify, None)  # type: ignore[no-untyped-call]
+            try:
+                self._adapter.cert_verify(pool, url, verify, None)  # type: ignore[no-untyped-call]
+            except OSError as error:  # The file of certificates is missing.
+                raise AttemptFailed(Fault.CERTIFICATE, str(error)) from None
             target = self._adapter.request_url(request, proxies)
             self._routes[path] = Route(pool, target, dict(request.headers))
         return self._routes[path]

@@ -1,14 +1,17 @@
 import gzip
 import json
 import math
+import ssl
 import threading
 import time
+from base64 import b64encode
 from concurrent.futures import ThreadPoolExecutor
 from email.utils import formatdate
 from itertools import repeat
 from types import SimpleNamespace
 
 import pytest
+import trustme
 
 from bot.agent import client, pacing
 from bot.agent.client import ATTEMPTS, HttpModel, ModelOptions
@@ -383,3 +386,36 @@ def test_a_stopped_call_ends_its_wait_and_sends_nothing_more(server, turn):
     with pytest.raises(Stop):
         connect(server.url).complete(QUESTION, TOOLS, "auto", 100, heed)
     assert len(server.requests) == 1
+
+
+@pytest.mark.parametrize(
+    ("name", "bundle", "trusted"),
+    [
+        ("127.0.0.1", "ours.pem", True),
+        ("127.0.0.1", "theirs.pem", False),
+        ("127.0.0.1", "absent.pem", False),
+        ("other.example", "ours.pem", False),
+    ],
+)
+def test_nothing_is_sent_without_a_trusted_certificate(
+    monkeypatch, tmp_path, name, bundle, trusted
+):
+    authority, tls = trustme.CA(), ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    authority.issue_cert(name).configure_cert(tls)
+    authority.cert_pem.write_to_path(tmp_path / "ours.pem")
+    trustme.CA().cert_pem.write_to_path(tmp_path / "theirs.pem")
+    monkeypatch.setenv("REQUESTS_CA_BUNDLE", str(tmp_path / bundle))
+    with ScriptedModel(says("Hi."), tls=tls) as server:
+        if trusted:
+            assert ask(connect(server.url)).text == "Hi."
+        else:
+            assert str(failure(connect(server.url))) == Fault.CERTIFICATE.value
+            assert server.targets == []
+
+
+def test_a_proxy_gets_its_password(proxy, monkeypatch):
+    monkeypatch.setenv("http_proxy", proxy.url.removesuffix("/v1").replace("//", "//me:word@"))
+    proxy.script(says("Hi."))
+    ask(connect("http://127.0.0.1:9/v1"))
+    assert proxy.targets == ["POST http://127.0.0.1:9/v1/chat/completions"]
+    assert proxy.headers[0]["Proxy-Authorization"] == f"Basic {b64encode(b'me:word').decode()}"

@@ -1,4 +1,4 @@
-"""The real process on SQLite: killed, drained, upgraded and moved."""
+"""One real process: killed, drained, upgraded and moved."""
 
 import json
 import signal
@@ -10,7 +10,7 @@ import pytest
 
 from bot.jobs.engine import MOST_RECOVERIES
 from tests.jobs.scenes import COUNT, Counting, answer_to, answers, reached, still_working
-from tests.process import INSTALLED, Process, settle
+from tests.process import INSTALLED, Process, put_state_on, settle
 from tests.rig import ASKER, FINANCE, SALES, words
 from tests.scripted import says
 
@@ -99,7 +99,10 @@ def test_sigterm_lets_a_question_finish_and_until_then_no_other_process_gets_in(
     assert all(json.loads(line)["level"] == "info" for line in process.log.read_text().splitlines())
 
 
-def test_a_question_that_kills_the_process_each_time_ends_with_a_failure_reply(rig):
+@pytest.mark.parametrize("state", ["sqlite", "postgresql"])
+def test_a_question_that_kills_the_process_each_time_ends_with_a_failure_reply(rig, request, state):
+    if state == "postgresql":  # Which has a queue of its own.
+        put_state_on(rig, request.getfixturevalue("postgres"))
     model, lives = Counting(rig.model), []
 
     def poison(_):

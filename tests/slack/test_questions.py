@@ -1,10 +1,14 @@
 """Questions, from the mention to the final reply."""
 
 import json
+import time
 
 import pytest
 import requests
+import sqlalchemy as sa
+from slack_sdk.signature import SignatureVerifier
 
+from bot.state.tables import questions
 from tests.rig import ASKER, EMPTY, FINANCE, OTHER, SALES, SECRET, buttons, words
 from tests.scripted import calls, fails, held, says
 
@@ -210,10 +214,48 @@ def test_a_model_failure_is_a_sentence_with_a_reference(bot):
     assert "failed model" in bot.cli("trace", reply["text"].split()[-1]).stdout
 
 
-def test_an_unsigned_request_is_refused(bot):
-    event = {"type": "app_mention", "user": ASKER, "channel": SALES, "ts": "1.1", "text": "hi"}
-    body = {"type": "event_callback", "team_id": bot.slack.team_id, "event": event}
-    assert requests.post(f"{bot.url}/slack/events", json=body).status_code == 401
+def test_only_a_request_that_slack_has_just_signed_is_heard(bot):
+    event = {"type": "app_mention", "user": ASKER, "channel": SALES, "text": "hi"}
+    event["ts"] = bot.slack.say(SALES, ASKER, "hi")
+    body = json.dumps({"type": "event_callback", "team_id": bot.slack.team_id, "event": event})
+
+    def send(secret=bot.slack.signing_secret, age=0, signed=body, **changes):
+        at = str(int(time.time()) - age)
+        signature = SignatureVerifier(secret).generate_signature(timestamp=at, body=signed)
+        headers = {"x-slack-request-timestamp": at, "x-slack-signature": signature}
+        return requests.post(f"{bot.url}/slack/events", body, headers=headers | changes).status_code
+
+    assert send(secret="another") == send(age=600) == send(signed="{}") == 401
+    assert send(**{"x-slack-signature": None, "x-slack-request-timestamp": None}) == 401
+    assert send(**{"x-slack-request-timestamp": "soon"}) == 401
+    assert not bot.parts.state.read(questions.select())
+
+    bot.model.script(says("Hello."))
+    assert send() == 200
+    assert bot.reply(event["ts"])["text"].startswith("Hello.")
+
+
+def test_a_request_that_is_no_event_is_refused_and_is_no_error_of_ours(bot, caplog):
+    bodies = ["{", "[]", "3", "[" * 100_000, '{"event": "x"}', '{"authorizations": {"a": 1}}', "\0"]
+    for body in [*bodies, '{"event": {"type": "message"}}', "payload=[]", b"\xff"]:
+        for kind in ("application/json", "application/x-www-form-urlencoded"):
+            reply = requests.post(f"{bot.url}/slack/events", body, headers={"content-type": kind})
+            assert reply.status_code in (400, 401)
+    assert not [record for record in caplog.records if record.levelname == "ERROR"]
+
+
+@pytest.mark.parametrize("socket", [False, True])
+def test_a_mention_is_not_acknowledged_until_it_can_be_stored(rig, socket):
+    rig.slack.retry_delays = [0.05] * 200
+    state = rig.start(socket=socket).parts.state
+    rig.model.script(says("Hello."))
+    state.write(sa.text("PRAGMA query_only=ON"))
+    ts = rig.mention("How many?")
+    rig.slack.wait(lambda: rig.slack.deliveries)
+    assert not any(delivery.acked for delivery in rig.slack.deliveries)
+
+    state.write(sa.text("PRAGMA query_only=OFF"))
+    assert rig.reply(ts)["text"].startswith("Hello.")
 
 
 def test_socket_mode_serves_health_and_metrics_but_no_events(rig):
