@@ -100,7 +100,7 @@ work = sa.Table(
     Column("channel", Text, nullable=False, index=True),
     Column("lane", Text, nullable=False, index=True),  # One lane's work runs singly, in order.
     Column("priority", Integer),  # Questions only; lower goes first.
-    Column("run", Text, nullable=False),  # The job engine's id for this attempt.
+    Column("run", Text, nullable=False),  # The queue's id for this attempt.
     Column("attempt", Integer, nullable=False, default=1),
     Column("queued", Boolean, nullable=False, default=False),
     Column("stopped", Boolean, nullable=False, default=False),

@@ -53,7 +53,7 @@ def finish_work(connection: sa.Connection, job: Job) -> bool:
 
 
 def ready_work(state: State) -> list[Job]:
-    """The jobs that are first in their lane, and that the job engine does not have yet."""
+    """The jobs that are first in their lane, and that the queue does not have yet."""
     return [Job(**row) for row in state.read(_READY)]
 
 
