@@ -38,8 +38,13 @@ class LocalQueue:
                 return
             questions = self.concurrency - len(self.answering)
             errands = ERRAND_CONCURRENCY - len(self._errands)
-            for job in work.start_work(self.state, questions, errands):
-                self._start(run, job)
+            jobs = work.start_work(self.state, questions, errands)
+            for position, job in enumerate(jobs):
+                try:
+                    self._start(run, job)
+                except RuntimeError:  # The system has no thread to give: no fault of the jobs.
+                    work.put_back(self.state, jobs[position:])
+                    raise
 
     def sweep(self) -> None:
         with self._starting:
@@ -52,14 +57,16 @@ class LocalQueue:
             self._failed -= failed - running
 
     def drain(self, seconds: int) -> None:
-        with self._starting:
-            self._run = None
+        self._run = None
         deadline = time.monotonic() + seconds
-        while (self.answering or self._errands) and time.monotonic() < deadline:
+        while self._is_busy() and time.monotonic() < deadline:
             time.sleep(0.02)
 
     def leave(self) -> None:
         self._only_process.release()
+
+    def _is_busy(self) -> bool:
+        return bool(self._starting.locked() or self.answering or self._errands)
 
     def _start(self, run: Run, job: Job) -> None:
         places = self.answering if job.priority else self._errands
@@ -76,7 +83,7 @@ class LocalQueue:
         places.add(job.run)
         try:
             threading.Thread(target=hold_place, name="job", daemon=True).start()
-        except RuntimeError:  # The system has no thread to give. The sweep owes the job again.
+        except RuntimeError:
             places.discard(job.run)
             raise
 

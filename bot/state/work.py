@@ -73,6 +73,12 @@ def start_work(state: State, questions: int, errands: int) -> list[Job]:
     return jobs
 
 
+def put_back(state: State, jobs: list[Job]) -> None:
+    """Undo `start_work`, for jobs that could not be started after all."""
+    unstarted = work.update().where(work.c.run.in_([job.run for job in jobs]))
+    state.write(unstarted.values(queued=False, starts=work.c.starts - 1))
+
+
 def queued_work(state: State) -> list[Job]:
     return [Job(**row) for row in state.read(_QUEUED)]
 
