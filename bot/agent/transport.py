@@ -96,7 +96,6 @@ class Transport:
 
 def _exchange(route: Route, data: bytes | None, seconds: float) -> Response:
     deadline = time.monotonic() + seconds
-    content = bytearray()
     with route.pool.urlopen(
         "POST" if data else "GET",
         route.target,
@@ -108,19 +107,27 @@ def _exchange(route: Route, data: bytes | None, seconds: float) -> Response:
         timeout=urllib3.Timeout(connect=min(CONNECT_SECONDS, seconds), read=seconds),
         preload_content=False,
     ) as response:
-        while chunk := response.read1(65_536):
-            content += chunk
-            if len(content) > MAX_RESPONSE_BYTES:
-                raise AttemptFailed(Fault.TOO_LARGE, f"over {MAX_RESPONSE_BYTES} bytes")
-            if time.monotonic() > deadline:
-                raise TimeoutError
-    text = content.decode(errors="replace")
+        text = _read(response, deadline).decode(errors="replace")
     try:
         body = json.loads(text)
     except (ValueError, RecursionError):
         body = text
     headers = {name.lower(): value for name, value in response.headers.itermerged()}
     return Response(response.status, headers, body)
+
+
+def _read(response: urllib3.BaseHTTPResponse, deadline: float) -> bytearray:
+    content = bytearray()
+    try:
+        while chunk := response.read1(65_536):
+            content += chunk
+            if len(content) > MAX_RESPONSE_BYTES:
+                raise AttemptFailed(Fault.TOO_LARGE, f"over {MAX_RESPONSE_BYTES} bytes")
+            if time.monotonic() > deadline:
+                raise TimeoutError
+    except urllib3.exceptions.SSLError as error:  # The certificate has passed: this is the line.
+        raise AttemptFailed(Fault.UNREACHABLE, str(error)) from None
+    return content
 
 
 def _within(seconds: float, heed: Heed, exchange: Callable[[], Response]) -> Response:

@@ -1,6 +1,7 @@
 import gzip
 import json
 import math
+import os
 import ssl
 import threading
 import time
@@ -411,6 +412,20 @@ def test_nothing_is_sent_without_a_trusted_certificate(
         else:
             assert str(failure(connect(server.url))) == Fault.CERTIFICATE.value
             assert server.targets == []
+
+
+def test_a_tls_record_damaged_on_the_way_is_tried_again(monkeypatch, tmp_path, waits):
+    def damaged():
+        yield b'{"choices": '
+        (connection,) = server._server.connections
+        os.write(connection.fileno(), b"\x17\x03\x03\x00\x20" + bytes(32))
+
+    authority, tls = trustme.CA(), ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    authority.issue_cert("127.0.0.1").configure_cert(tls)
+    authority.cert_pem.write_to_path(tmp_path / "ours.pem")
+    monkeypatch.setenv("REQUESTS_CA_BUNDLE", str(tmp_path / "ours.pem"))
+    with ScriptedModel(fails(200, damaged()), says("Hi."), tls=tls) as server:
+        assert ask(connect(server.url)).text == "Hi."
 
 
 def test_a_proxy_gets_its_password(proxy, monkeypatch):
