@@ -149,6 +149,7 @@ class Progress:
             )
         finally:
             self._landed.set()
+            del self._check_access  # It refers back to this, and would keep the rows in memory.
             self.board.closing.pop(self.question.id, None)
 
     def _edit_in_place(self) -> None:

@@ -1,5 +1,6 @@
 """The progress reply, which always gives way to the answer."""
 
+import gc
 import math
 from itertools import count
 from types import SimpleNamespace
@@ -232,3 +233,19 @@ def test_at_slacks_real_limits_final_replies_go_before_progress(tmp_path):
         assert [answers(rig, ts) for ts in early] == [["q_early: done."]] * 5
         assert kinds(rig, late) == ["answer"]
         assert any(map(is_progress, rig.slack.thread(FINANCE, elsewhere)))
+
+
+def test_an_answered_question_frees_its_rows_without_the_garbage_collector(bot):
+    def held_in_memory():
+        return sum(type(one) is progress.Progress for one in gc.get_objects())
+
+    Counting(bot.model)
+    gc.collect()
+    gc.disable()
+    try:
+        before = held_in_memory()
+        bot.mention("q_once")
+        bot.idle()
+        bot.slack.wait(lambda: held_in_memory() <= before)
+    finally:
+        gc.enable()
