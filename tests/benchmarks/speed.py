@@ -171,11 +171,14 @@ def _burst(command, socket=True, postgres=None, **settings):
         return last, ack, max(samples), (one.cpu_seconds() - before) / 200
 
 
+def _three_bursts(**options):
+    """The medians, but the worst acknowledgement."""
+    last, ack, memory, cpu = zip(*(_burst(INSTALLED, **options) for _ in range(3)), strict=True)
+    return statistics.median(last), max(ack), statistics.median(memory), statistics.median(cpu)
+
+
 def burst():
-    runs = [_burst(INSTALLED) for _ in range(3)]
-    ours = [statistics.median(figures) for figures in zip(*runs, strict=True)]
-    ours[1] = max(run[1] for run in runs)
-    last, ack, memory, cpu = zip(ours, _burst(PLAIN), strict=True)
+    last, ack, memory, cpu = zip(_three_bursts(), _burst(PLAIN), strict=True)
     timed_row("200 threads at once, until the last reply", *last, 3)
     row("  slowest acknowledgement", *(f"{one:.2f} s" for one in ack), "< 3 s", ack[0] < 3)
     sizes = (f"{one:.0f} MB" for one in memory)
@@ -189,9 +192,12 @@ def burst():
 def variants():
     with running(Postgres) as postgres:
         for name, options in (("HTTP", {"socket": False}), ("PostgreSQL", {"postgres": postgres})):
-            last, ack, _, cpu = _burst(INSTALLED, **options)
+            last, ack, memory, cpu = _three_bursts(**options)
             row(f"200 threads at once, on {name}", of_limit(last), "", "≤ 3×", last <= 3 * LIMIT)
             row("  slowest acknowledgement", f"{ack:.2f} s", "", "< 3 s", ack < 3)
+            row(
+                "  memory of all processes, peak", f"{memory:.0f} MB", "", "≤ 400 MB", memory <= 400
+            )
             row("  CPU time per question", f"{cpu * 1000:.0f} ms")
 
 
