@@ -201,8 +201,8 @@ def variants():
             row("  CPU time per question", f"{cpu * 1000:.0f} ms")
 
 
-def flat():
-    with bench(call_seconds=0) as one:
+def _flat(name, postgres=None):
+    with bench(call_seconds=0, postgres=postgres) as one:
         one.start().warm_up()
         sizes = []
         for _ in range(50):
@@ -210,7 +210,13 @@ def flat():
             sizes.append(one.megabytes())
     early, late = max(sizes[5:10]), max(sizes[-5:])
     figures = f"{early:.0f} → {late:.0f} MB"
-    row("Memory after 1,000 and after 5,000 questions", figures, "", "≤ +5%", late <= early * 1.05)
+    row(name, figures, "", "≤ +5%", late <= early * 1.05)
+
+
+def flat():
+    _flat("Memory after 1,000 and after 5,000 questions")
+    with running(Postgres) as postgres:
+        _flat("  on PostgreSQL", postgres)
 
 
 def _store_questions(one, count):
