@@ -69,7 +69,7 @@ class LocalQueue:
         return bool(self._starting.locked() or self.answering or self._errands)
 
     def _start(self, run: Run, job: Job) -> None:
-        places = self.answering if job.priority else self._errands
+        places = self.answering if job.is_question else self._errands
 
         def hold_place() -> None:
             try:

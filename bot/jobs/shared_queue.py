@@ -59,7 +59,7 @@ class SharedQueue:
         @DBOS.workflow(name="job", max_recovery_attempts=MOST_RECOVERIES)
         def workflow(fields: Json) -> None:
             job = Job(**fields)
-            with self._place(job) if _queue(job) == "questions" else nullcontext():
+            with self._place(job) if job.is_question else nullcontext():
                 if not run(job):
                     raise RuntimeError("see the log")  # DBOS stores it, so not the real one.
 
@@ -142,4 +142,4 @@ def _options(job: Job) -> EnqueueOptions:
 
 
 def _queue(job: Job) -> str:
-    return "questions" if job.priority else "errands"
+    return "questions" if job.is_question else "errands"

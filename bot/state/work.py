@@ -22,6 +22,11 @@ class Job(BaseModel):
     attempt: int
     starts: int = 0
 
+    @property
+    def is_question(self) -> bool:
+        """The rest are errands, which have places of their own."""
+        return self.priority is not None
+
 
 def add_work(
     connection: sa.Connection,
