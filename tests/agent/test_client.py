@@ -389,6 +389,14 @@ def test_a_stopped_call_ends_its_wait_and_sends_nothing_more(server, turn):
     assert len(server.requests) == 1
 
 
+def certified(name, bundle):
+    """A server's TLS context, from a new authority whose certificate goes to `bundle`."""
+    authority, tls = trustme.CA(), ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    authority.issue_cert(name).configure_cert(tls)
+    authority.cert_pem.write_to_path(bundle)
+    return tls
+
+
 @pytest.mark.parametrize(
     ("name", "bundle", "trusted"),
     [
@@ -401,9 +409,7 @@ def test_a_stopped_call_ends_its_wait_and_sends_nothing_more(server, turn):
 def test_nothing_is_sent_without_a_trusted_certificate(
     monkeypatch, tmp_path, name, bundle, trusted
 ):
-    authority, tls = trustme.CA(), ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    authority.issue_cert(name).configure_cert(tls)
-    authority.cert_pem.write_to_path(tmp_path / "ours.pem")
+    tls = certified(name, tmp_path / "ours.pem")
     trustme.CA().cert_pem.write_to_path(tmp_path / "theirs.pem")
     monkeypatch.setenv("REQUESTS_CA_BUNDLE", str(tmp_path / bundle))
     with ScriptedModel(says("Hi."), tls=tls) as server:
@@ -420,9 +426,7 @@ def test_a_tls_record_damaged_on_the_way_is_tried_again(monkeypatch, tmp_path, w
         (connection,) = server._server.connections
         os.write(connection.fileno(), b"\x17\x03\x03\x00\x20" + bytes(32))
 
-    authority, tls = trustme.CA(), ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    authority.issue_cert("127.0.0.1").configure_cert(tls)
-    authority.cert_pem.write_to_path(tmp_path / "ours.pem")
+    tls = certified("127.0.0.1", tmp_path / "ours.pem")
     monkeypatch.setenv("REQUESTS_CA_BUNDLE", str(tmp_path / "ours.pem"))
     with ScriptedModel(fails(200, damaged()), says("Hi."), tls=tls) as server:
         assert ask(connect(server.url)).text == "Hi."

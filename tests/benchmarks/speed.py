@@ -177,13 +177,18 @@ def _three_bursts(**options):
     return statistics.median(last), max(ack), statistics.median(memory), statistics.median(cpu)
 
 
-def burst():
-    last, ack, memory, cpu = zip(_three_bursts(), _burst(PLAIN), strict=True)
-    timed_row("200 threads at once, until the last reply", *last, 3)
-    row("  slowest acknowledgement", *(f"{one:.2f} s" for one in ack), "< 3 s", ack[0] < 3)
+def _burst_rows(measure, *ours_then_plain):
+    last, ack, memory, cpu = zip(*ours_then_plain, strict=True)
+    row(measure, *map(of_limit, last), target="≤ 3×", met=last[0] <= 3 * LIMIT)
+    waits = (f"{one:.2f} s" for one in ack)
+    row("  slowest acknowledgement", *waits, target="< 3 s", met=ack[0] < 3)
     sizes = (f"{one:.0f} MB" for one in memory)
-    row("  memory of all processes, peak", *sizes, "≤ 400 MB", memory[0] <= 400)
+    row("  memory of all processes, peak", *sizes, target="≤ 400 MB", met=memory[0] <= 400)
     row("  CPU time per question", *(f"{one * 1000:.0f} ms" for one in cpu))
+
+
+def burst():
+    _burst_rows("200 threads at once, until the last reply", _three_bursts(), _burst(PLAIN))
     last, _, _, cpu = _burst(PLAIN, PLAIN_THREADS=256)
     row("  the plain bot, given 256 threads", "", of_limit(last))
     row("    CPU time per question", "", f"{cpu * 1000:.0f} ms")
@@ -192,13 +197,7 @@ def burst():
 def variants():
     with running(Postgres) as postgres:
         for name, options in (("HTTP", {"socket": False}), ("PostgreSQL", {"postgres": postgres})):
-            last, ack, memory, cpu = _three_bursts(**options)
-            row(f"200 threads at once, on {name}", of_limit(last), "", "≤ 3×", last <= 3 * LIMIT)
-            row("  slowest acknowledgement", f"{ack:.2f} s", "", "< 3 s", ack < 3)
-            row(
-                "  memory of all processes, peak", f"{memory:.0f} MB", "", "≤ 400 MB", memory <= 400
-            )
-            row("  CPU time per question", f"{cpu * 1000:.0f} ms")
+            _burst_rows(f"200 threads at once, on {name}", _three_bursts(**options))
 
 
 def _flat(name, postgres=None):
