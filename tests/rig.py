@@ -18,7 +18,7 @@ from bot.cli.settings import load_settings
 from bot.cli.wiring import Parts
 from bot.demo.slack import StandIn
 from bot.slack.manifest import load_manifest
-from bot.state.tables import work
+from bot.state.tables.work import work
 from tests.scripted import ScriptedModel
 
 ADMIN, ASKER, OTHER = "U0ADMIN", "U1ASKER", "U2OTHER"
@@ -157,7 +157,7 @@ class Rig(ExitStack):
         self.slack.settle()
         owed = sa.select(work.c.id)
         self.slack.wait(
-            lambda: not self.parts.state.read(owed) and not self.parts.worker.board.closing
+            lambda: not self.parts.state.read(owed) and not self.parts.worker.limiter.closing
         )
 
     def command(self, text, user=ADMIN, channel=SALES):

@@ -13,8 +13,8 @@ from cronsim import CronSim, CronSimError
 from pydantic import BaseModel, Field
 
 from tools.errors import ToolError
-from tools.periods import frozen_period
 from tools.results import Chart, Result
+from tools.sql.periods import frozen_period
 
 SHORTEST_MINUTES = 15
 _TESTS = {

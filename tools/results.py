@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel
 
-from tools.values import Kind
+from tools.engines.values import Kind
 
 Json = dict[str, Any]
 
@@ -18,6 +18,8 @@ class QueryLimits:
     bytes: int = 24_000
     cell_characters: int = 1_000
     cancelled: Callable[[], bool] = lambda: False  # Polled a few times a second.
+    asker: str = ""  # Whose query it is. Askers take turns at a busy source.
+    on_wait: Callable[[], None] = lambda: None  # Called when it has had to wait for its turn.
 
 
 class Result(BaseModel):
@@ -28,6 +30,8 @@ class Result(BaseModel):
     kinds: list[Kind]  # One per column.
     rows: list[list[Any]]  # Strict JSON. A decimal is a string, so that it keeps its digits.
     seconds: float
+    # One per column, or none: a currency code, "%", "ratio" (0.2 is 20%), another unit, or "".
+    units: list[str] = []
     truncated: bool = False  # Rows were left out.
     cells_cut: bool = False  # A long value was shortened.
     filled_limit: bool = False  # As many rows as the statement's own LIMIT, so more may exist.

@@ -9,8 +9,8 @@ from pydantic import BaseModel
 from bot.access.changes import AUDIENCES, Access
 from bot.access.people import People, Unknown
 from bot.state.database import upsert
-from bot.state.prepared import Prepared
-from bot.state.tables import audience_changes, audiences, holders
+from bot.state.tables.access import holders
+from bot.state.tables.people import audience_changes, audiences
 from bot.state.work import add_work
 
 FRESH_SECONDS = 600  # How long an event that Slack never delivered can go unnoticed.
@@ -116,9 +116,7 @@ class Audiences:
 
 
 _CACHED = audiences.select().where(audiences.c.channel == sa.bindparam("channel"))
-_KNOWN = Prepared(
-    _CACHED.where(
-        audiences.c.checked_at > sa.bindparam("since"),
-        ~sa.exists().where(audience_changes.c.channel == audiences.c.channel),
-    )
+_KNOWN = _CACHED.where(
+    audiences.c.checked_at > sa.bindparam("since"),
+    ~sa.exists().where(audience_changes.c.channel == audiences.c.channel),
 )

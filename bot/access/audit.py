@@ -12,7 +12,7 @@ from pydantic import BaseModel
 
 from bot.state.database import State, insert_new
 from bot.state.questions import Question
-from bot.state.tables import audit
+from bot.state.tables.access import audit
 
 PAGE = 1_000
 

@@ -14,10 +14,10 @@ import yaml
 from bot.access.changes import AUDIENCES, Access, Change
 from bot.access.grants import MAX_NOTES, Grants
 from bot.access.names import split_names
-from bot.state.tables import holders
+from bot.state.tables.access import holders
 from tools.errors import SetupError
-from tools.user_files import blaming, known_keys, read_bytes
-from tools.yaml_file import Entries, read_yaml
+from tools.files.user_files import blaming, known_keys, read_bytes
+from tools.files.yaml_file import Entries, read_yaml
 
 SHAPE = 'Start it with "channels:", as `datadesk access export` does.'
 # To YAML "#sales:" is a comment, and what is indented under it joins the channel above.

@@ -10,12 +10,12 @@ from bot.access.grants import Grants
 from bot.access.names import is_person
 from bot.access.people import Unknown
 from bot.state.questions import TERMINAL
-from tools.scope import Scope
+from tools.sources.scope import Scope
 
 AUDIENCE_WORDS = (("guests", "has guests"), ("external", "is shared with another organisation"))
 
 
-class Refusal(Exception):
+class AccessDenied(Exception):
     """The message is for the asker. `reason` is for the audit log and the metrics."""
 
     def __init__(self, reason: str, message: str) -> None:
@@ -23,7 +23,7 @@ class Refusal(Exception):
         self.reason = reason
 
 
-class Place(Protocol):
+class Principal(Protocol):
     @property
     def channel(self) -> str:
         """Where the data would be shown."""
@@ -56,7 +56,7 @@ class Gate:
         self.grants = grants
         self.audiences = audiences
 
-    def open(self, place: Place, source: str = "", relied_on: Iterable[str] = ()) -> Permit:
+    def open(self, place: Principal, source: str = "", relied_on: Iterable[str] = ()) -> Permit:
         """What may be read here now. Refuses if any view already relied on no longer may."""
         if not place.holder:
             raise _group_dm()
@@ -73,12 +73,12 @@ class Gate:
                 raise _group_dm()
             raise _revoked() if source else _no_grant(place.holder)
         if standing.access.source not in self.grants.sources:
-            raise Refusal(
+            raise AccessDenied(
                 "no_source",
                 f'The source "{standing.access.source}" is no longer set up. '
                 "An admin can run: datadesk doctor",
             )
-        scope = self.grants.sources[standing.access.source].scope(standing.names)
+        scope = self.grants.sources[standing.access.source].scope_of(standing.names)
         permit = Permit(scope, standing.access.notes)
         if source and (source != scope.source.name or not permit.covers(source, relied_on)):
             raise _revoked()
@@ -91,7 +91,7 @@ class Gate:
         try:
             return self.audiences.of(channel)
         except Unknown:
-            raise Refusal(
+            raise AccessDenied(
                 "unknown_audience",
                 "I could not establish who can read this channel, so I am showing no data. "
                 "Please try again in a few minutes.",
@@ -103,28 +103,32 @@ def _require_approved(audience: Audience, access: Access) -> None:
         raise _group_dm()
     if kinds := audience.unapproved(access):
         why = " and ".join(words for kind, words in AUDIENCE_WORDS if kind in kinds)
-        raise Refusal(
+        raise AccessDenied(
             "audience",
             f"This channel {why}, so data is paused here. "
             f"An admin can allow that audience with: /datadesk audience {' '.join(kinds)}",
         )
 
 
-def _no_grant(holder: str) -> Refusal:
+def _no_grant(holder: str) -> AccessDenied:
     fix = f"datadesk allow {holder} VIEW"
     if holder == TERMINAL:
-        return Refusal("no_grant", f"The terminal has no data yet. Pass --channel, or run: {fix}")
+        return AccessDenied(
+            "no_grant", f"The terminal has no data yet. Pass --channel, or run: {fix}"
+        )
     who = "You have no data of your own" if is_person(holder) else "This channel has no data"
-    return Refusal("no_grant", f"{who} yet. An admin can use /datadesk allow VIEW, or run: {fix}")
+    return AccessDenied(
+        "no_grant", f"{who} yet. An admin can use /datadesk allow VIEW, or run: {fix}"
+    )
 
 
-def _group_dm() -> Refusal:
-    return Refusal(
+def _group_dm() -> AccessDenied:
+    return AccessDenied(
         "group_dm", "A group message has no data access. Ask in a channel, or message me alone."
     )
 
 
-def _revoked() -> Refusal:
-    return Refusal(
+def _revoked() -> AccessDenied:
+    return AccessDenied(
         "revoked", "Access here has changed: this relied on data that is no longer granted."
     )

@@ -10,17 +10,16 @@ import sqlalchemy as sa
 from bot.access.audit import Entry, record
 from bot.access.changes import Access, Change, Edit, differences
 from bot.state.database import Row, State, upsert
-from bot.state.prepared import Prepared
-from bot.state.tables import holders
+from bot.state.tables.access import holders
 from tools.errors import SetupError, ToolError
-from tools.sources import Source
+from tools.sources.source import Source
 from tools.wording import listing, source_setting
 
 MAX_NOTES = 2_000
 
 
 @dataclass(frozen=True)
-class Standing:
+class CachedAccess:
     """An `Access` that is good until its revision changes or its next grant expires."""
 
     access: Access
@@ -33,19 +32,19 @@ class Grants:
     def __init__(self, state: State, sources: Mapping[str, Source]) -> None:
         self.state = state
         self.sources = sources
-        self._cache: dict[str, Standing] = {}
+        self._cache: dict[str, CachedAccess] = {}
 
-    def standing(self, holder: str) -> Standing:
+    def standing(self, holder: str) -> CachedAccess:
         """The grants at this moment. Only the revision is read unless something has changed."""
         row = self.state.first(_REVISION, holder=holder)
         if row is None:
-            return Standing(Access(holder), frozenset(), "", math.inf)
+            return CachedAccess(Access(holder), frozenset(), "", math.inf)
         known = self._cache.get(holder)
         if not known or known.revision != row["revision"] or known.good_until <= self.state.now():
             with self.state.connection("read") as connection:
                 access = self.load(connection, holder)
             expiry = min(filter(None, access.views.values()), default=math.inf)
-            known = Standing(access, frozenset(access.views), row["revision"], expiry)
+            known = CachedAccess(access, frozenset(access.views), row["revision"], expiry)
             self._cache[holder] = known
         return known
 
@@ -62,7 +61,7 @@ class Grants:
         for access in self.all():
             if source := self.sources.get(access.source):
                 try:
-                    source.scope(frozenset(access.views)).find(typed)
+                    source.scope_of(frozenset(access.views)).find(typed)
                     found.append(access)
                 except ToolError as error:
                     if error.kind != "missing":
@@ -115,7 +114,7 @@ class Grants:
         source = self.sources.get(standing.access.source)
         if not source or not any("*" in name for name in standing.names):
             return []
-        return [name for name in names if name in source.scope(standing.names).relations]
+        return [name for name in names if name in source.scope_of(standing.names).relations]
 
     def change(self, holder: str, edit: Edit, by: str) -> list[Change]:
         with self.state.begin(lock="access") as connection:
@@ -177,4 +176,4 @@ def _plain(name: str) -> str:
     return name.lower().translate(dict.fromkeys(map(ord, '"`[]')))
 
 
-_REVISION = Prepared(sa.select(holders.c.revision).where(holders.c.id == sa.bindparam("holder")))
+_REVISION = sa.select(holders.c.revision).where(holders.c.id == sa.bindparam("holder"))

@@ -8,11 +8,12 @@ from dataclasses import dataclass
 import sqlalchemy as sa
 
 from bot.access.audit import tokens_since
-from bot.access.gate import Refusal
+from bot.access.gate import AccessDenied
 from bot.state.database import DAY, State
-from bot.state.prepared import Prepared
 from bot.state.questions import Question, require_mentions, store_question
-from bot.state.tables import questions, schedules, threads, work
+from bot.state.tables.knowledge import schedules
+from bot.state.tables.questions import questions, threads
+from bot.state.tables.work import work
 from bot.state.work import add_work
 from tools.wording import moment
 
@@ -69,15 +70,15 @@ class Intake:
         quotas = self.quotas
         if question.turned_away == "length":
             limit = f"{MAX_QUESTION_CHARACTERS:,} characters"
-            raise Refusal("length", f"A question can have at most {limit}. Please shorten it.")
+            raise AccessDenied("length", f"A question can have at most {limit}. Please shorten it.")
         if question.turned_away == "backlog":
-            raise Refusal(
+            raise AccessDenied(
                 "backlog",
                 f"This channel already has {quotas.backlog} questions waiting, so I cannot take "
                 "this one. Please ask again in a few minutes.",
             )
         if question.turned_away == "rate":
-            raise Refusal(
+            raise AccessDenied(
                 "rate",
                 f"You have reached the limit of {quotas.per_person_per_minute} questions a minute. "
                 "Please try again in a minute.",
@@ -85,7 +86,7 @@ class Intake:
         midnight = math.floor(self.state.now() / DAY) * DAY
         budget = quotas.tokens_per_day
         if budget and tokens_since(self.state, question.holder, midnight) >= budget:
-            raise Refusal(
+            raise AccessDenied(
                 "budget",
                 "Today's model budget here is used up. "
                 f"Please try again after {moment(midnight + DAY)}.",
@@ -113,7 +114,7 @@ class Intake:
 
     def _accept(self, connection: sa.Connection, question: Question) -> None:
         who = {"channel": question.channel, "user": question.user, "since": question.asked_at - 60}
-        waiting, recent = _LOAD.read(connection, who)[0].values()
+        waiting, recent = connection.execute(_LOAD, who).one()
         if waiting >= self.quotas.backlog:
             question = question.model_copy(update={"turned_away": "backlog"})
         elif len(question.text) > MAX_QUESTION_CHARACTERS:
@@ -138,7 +139,7 @@ class Intake:
 
 
 _CHANNEL, _USER = sa.bindparam("channel", type_=sa.Text), sa.bindparam("user", type_=sa.Text)
-_STORED = Prepared(sa.select(questions.c.id).where(questions.c.id == sa.bindparam("question")))
+_STORED = sa.select(questions.c.id).where(questions.c.id == sa.bindparam("question"))
 _THREAD = sa.select(
     threads,
     sa.exists()
@@ -149,16 +150,14 @@ _THREAD = sa.select(
     )
     .label("has_asked"),
 ).where(threads.c.channel == _CHANNEL, threads.c.thread_ts == sa.bindparam("thread_ts"))
-_LOAD = Prepared(
-    sa.select(
-        sa.select(sa.func.count()).where(work.c.channel == _CHANNEL).label("waiting"),
-        sa.select(sa.func.count())
-        .where(
-            questions.c.user == _USER,
-            questions.c.asked_at > sa.bindparam("since"),
-            questions.c.turned_away == "",
-            ~sa.exists().where(schedules.c.last_report == questions.c.id),  # Filed under its owner.
-        )
-        .label("recent"),
+_LOAD = sa.select(
+    sa.select(sa.func.count()).where(work.c.channel == _CHANNEL).label("waiting"),
+    sa.select(sa.func.count())
+    .where(
+        questions.c.user == _USER,
+        questions.c.asked_at > sa.bindparam("since"),
+        questions.c.turned_away == "",
+        ~sa.exists().where(schedules.c.last_report == questions.c.id),  # Filed under its owner.
     )
+    .label("recent"),
 )

@@ -8,8 +8,7 @@ import sqlalchemy as sa
 from pydantic import BaseModel
 
 from bot.state.database import State, upsert
-from bot.state.prepared import Prepared
-from bot.state.tables import audience_changes, audiences, people
+from bot.state.tables.people import audience_changes, audiences, people
 from bot.state.work import add_work
 
 FRESH_SECONDS = 3_600
@@ -29,7 +28,7 @@ class Person(BaseModel, frozen=True):
     timezone: str = "UTC"
 
 
-class Room(BaseModel, frozen=True):
+class ChannelKind(BaseModel, frozen=True):
     group_dm: bool
     external: bool
 
@@ -39,7 +38,7 @@ class Directory(Protocol):
 
     def person(self, id: str, *, hurry: bool = False) -> Person: ...
     def everyone(self) -> list[Person]: ...
-    def room(self, channel: str) -> Room: ...
+    def room(self, channel: str) -> ChannelKind: ...
     def members(self, channel: str) -> list[str]: ...
 
 
@@ -113,8 +112,6 @@ class People:
         return everyone
 
 
-_FRESH = Prepared(
-    people.select().where(
-        people.c.id == sa.bindparam("person"), people.c.checked_at > sa.bindparam("since")
-    )
+_FRESH = people.select().where(
+    people.c.id == sa.bindparam("person"), people.c.checked_at > sa.bindparam("since")
 )

@@ -10,7 +10,8 @@ from bot.access.changes import Edit
 from bot.access.grants import Grants
 from bot.state.database import insert_new
 from bot.state.questions import Question
-from bot.state.tables import questions, requests
+from bot.state.tables.access import requests
+from bot.state.tables.questions import questions
 from bot.state.work import add_work
 
 

@@ -6,9 +6,10 @@ import sqlalchemy as sa
 
 from bot.access.audit import Entry, record
 from bot.state.database import DAY, State
-from bot.state.prepared import Prepared
 from bot.state.questions import TERMINAL
-from bot.state.tables import audit, feedback, posts, questions, requests, steps, threads, work
+from bot.state.tables.access import audit, requests
+from bot.state.tables.questions import feedback, questions, threads
+from bot.state.tables.work import posts, steps, work
 
 REDELIVERY_DAYS = 2  # A question's id outlives Slack's retries, so that none is answered again.
 
@@ -62,7 +63,7 @@ def forget_person(state: State, user: str) -> int:
 
 def finish_forgetting(connection: sa.Connection, question: str) -> None:
     """A question that was forgotten while it was being answered has since written to the log."""
-    if _ERASED.read(connection, {"question": question}):
+    if connection.execute(_ERASED, {"question": question}).first():
         _blank_log(connection, audit.c.reference == question)
 
 
@@ -99,6 +100,6 @@ def _drop_old_pages(state: State) -> None:
         state.read(sa.text("PRAGMA wal_checkpoint(TRUNCATE)"))
 
 
-_ERASED = Prepared(
-    sa.select(questions.c.id).where(questions.c.id == sa.bindparam("question"), questions.c.erased)
+_ERASED = sa.select(questions.c.id).where(
+    questions.c.id == sa.bindparam("question"), questions.c.erased
 )

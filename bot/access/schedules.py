@@ -10,7 +10,8 @@ from bot.access.audit import Entry, record
 from bot.access.gate import Gate
 from bot.state.database import insert_new
 from bot.state.questions import Question, reference
-from bot.state.tables import schedules, work
+from bot.state.tables.knowledge import schedules
+from bot.state.tables.work import work
 from bot.state.work import add_work
 from tools.errors import SetupError
 from tools.plans import Plan

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from bot.access.gate import Permit
-from bot.agent.messages import Message
 from bot.agent.outcome import Outcome
+from bot.model.messages import Message
 from tools.results import Result
 
 CHARACTERS_PER_TOKEN = 3

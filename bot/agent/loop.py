@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from bot.agent.messages import Call, Message, Reply, ToolChoice, Usage
+from bot.model.messages import Call, Message, Reply, ToolChoice, Usage
 
 CLOSING_SECONDS = 60
 

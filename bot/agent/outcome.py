@@ -4,12 +4,12 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from bot.agent.messages import Call, Message, Usage
+from bot.model.messages import Call, Message, Usage
 from bot.state.database import State
 from bot.state.questions import Question, load_question
+from tools.calls.dispatch import ToolOutput
 from tools.plans import Plan
 from tools.results import Result
-from tools.toolbox import ToolOutput
 
 Status = Literal["answered", "incomplete", "refused", "stopped", "failed"]
 

@@ -6,7 +6,7 @@ from datetime import datetime
 
 from pydantic import BaseModel
 
-from bot.agent.messages import Message
+from bot.model.messages import Message
 
 INSTRUCTIONS = """\
 You are datadesk. You answer a team's data questions in Slack from a {dialect} database.

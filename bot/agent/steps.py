@@ -5,10 +5,10 @@ from typing import TypeVar
 
 from pydantic import BaseModel
 
-from bot.access.gate import Refusal
-from bot.agent.messages import ModelError
+from bot.access.gate import AccessDenied
 from bot.agent.outcome import Outcome, ToolRun, ended
 from bot.agent.prompt import Background
+from bot.model.messages import ModelError
 from tools.errors import ToolError
 from tools.results import Json
 
@@ -16,7 +16,7 @@ Value = TypeVar("Value", bound=BaseModel)
 AccessCheck = Callable[[], object]  # Raises if access has been lost.
 
 
-class Halt(Exception):
+class QuestionEnded(Exception):
     """The question ends here."""
 
     def __init__(self, outcome: Outcome) -> None:
@@ -46,24 +46,24 @@ class Caller:
             try:
                 self.halt_if_stopped()
                 return {"value": work().model_dump(mode="json")}
-            except (Halt, Refusal, ModelError, ToolError) as error:
+            except (QuestionEnded, AccessDenied, ModelError, ToolError) as error:
                 return {"halt": ending(error).model_dump(mode="json")}
 
         stored = self.checkpoint(name, attempt)
         if "halt" in stored:
-            raise Halt(Outcome.model_validate(stored["halt"]))
+            raise QuestionEnded(Outcome.model_validate(stored["halt"]))
         return shape.model_validate(stored["value"])
 
     def halt_if_stopped(self) -> None:
         if self.stopped():
-            raise Halt(ended("stopped", "Stopped before I had an answer.", "stopped"))
+            raise QuestionEnded(ended("stopped", "Stopped before I had an answer.", "stopped"))
 
 
-def ending(error: Halt | Refusal | ModelError | ToolError) -> Outcome:
+def ending(error: QuestionEnded | AccessDenied | ModelError | ToolError) -> Outcome:
     match error:
-        case Halt():
+        case QuestionEnded():
             return error.outcome
-        case Refusal():
+        case AccessDenied():
             return ended("refused", str(error), error.reason)
         case ModelError():
             return ended("failed", str(error), "model")

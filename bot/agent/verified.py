@@ -11,16 +11,15 @@ from rapidfuzz import fuzz, process
 from bot.access.audit import Entry, record
 from bot.access.gate import Permit
 from bot.state.database import State, upsert
-from bot.state.prepared import Prepared
 from bot.state.questions import reference
-from bot.state.tables import verified
+from bot.state.tables.knowledge import verified
 from tools.errors import SetupError
-from tools.periods import frozen_period
-from tools.scope import Scope
+from tools.sources.scope import Scope
+from tools.sql.periods import frozen_period
 
 EXAMPLES = 3
 LEAST_LIKENESS = 60
-_OF_SOURCE = Prepared(verified.select().where(verified.c.source == sa.bindparam("source")))
+_OF_SOURCE = verified.select().where(verified.c.source == sa.bindparam("source"))
 
 
 class Verified(BaseModel):

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 import click
 from tzlocal import get_localzone_name
 
-from bot.access.gate import Refusal
-from bot.agent.desk import Desk
+from bot.access.gate import AccessDenied
+from bot.agent.answerer import Answerer
 from bot.agent.outcome import Outcome, ToolRun
 from bot.agent.prompt import Background
 from bot.agent.receipt import receipt, warnings
@@ -19,7 +19,7 @@ from bot.cli.logs import start_logging
 from bot.cli.output import as_json_option, print_json, print_table, say
 from bot.cli.wiring import Parts
 from bot.slack.directory import known_zone
-from bot.slack.reply import answer_text
+from bot.slack.format.reply import answer_text
 from bot.state.questions import TERMINAL, Question, reference, store_question
 from tools.errors import ToolError
 from tools.results import Json
@@ -35,14 +35,16 @@ class FromTerminal(Caller):
     def show(self, runs: Sequence[ToolRun], check: AccessCheck) -> None:
         if self.quiet:
             return
-        with suppress(Refusal, ToolError):  # The next step ends the question, and says why.
+        with suppress(AccessDenied, ToolError):  # The next step ends the question, and says why.
             check()
             for run in runs:
                 say(f"{run.output.summary}\n  {run.output.sql}".rstrip(), err=True)
 
 
-def ask_desk(desk: Desk, holder: str, text: str, caller: Caller) -> tuple[Question, Outcome]:
-    state, id = desk.means.state, reference(uuid.uuid4().hex)
+def ask_question(
+    answerer: Answerer, holder: str, text: str, caller: Caller
+) -> tuple[Question, Outcome]:
+    state, id = answerer.means.state, reference(uuid.uuid4().hex)
     question = Question(
         id=id,
         channel=TERMINAL,
@@ -55,9 +57,9 @@ def ask_desk(desk: Desk, holder: str, text: str, caller: Caller) -> tuple[Questi
     )
     with state.begin() as connection:
         store_question(connection, question)
-    outcome = desk.release(question, desk.answer(question, caller))
+    outcome = answerer.release(question, answerer.answer(question, caller))
     with state.begin() as connection:
-        desk.record(connection, question, outcome)
+        answerer.record(connection, question, outcome)
     return question, outcome
 
 
@@ -70,7 +72,7 @@ def ask(parts: Parts, channel: str, as_json: bool, words: tuple[str, ...]) -> No
     """Ask one question under a channel's grants. Exits with 1 if it is refused or fails."""
     start_logging(parts.settings)
     holder = find_holder(parts, channel)
-    question, outcome = ask_desk(parts.desk, holder, " ".join(words), FromTerminal())
+    question, outcome = ask_question(parts.answerer, holder, " ".join(words), FromTerminal())
     if as_json:
         print_json(_as_json(question, outcome))
     else:

@@ -11,15 +11,15 @@ from slack_sdk.web import SlackResponse
 
 from bot.access.changes import Access
 from bot.access.grants import Grants
-from bot.agent.inquiry import ALL_TOOLS
-from bot.agent.messages import ModelError
+from bot.agent.question_run import ALL_TOOLS
 from bot.cli.settings import LOCAL
 from bot.cli.wiring import Parts
-from bot.slack.api import MAY_HAVE_WORKED, Refused, SlackFailure
+from bot.model.messages import ModelError
+from bot.slack.api import MAY_HAVE_WORKED, SlackFailure, SlackRefused
 from bot.slack.manifest import load_manifest
-from bot.state.tables import holders
+from bot.state.tables.access import holders
+from tools.calls.dispatch import declarations
 from tools.errors import SetupError, ToolError
-from tools.toolbox import declarations
 from tools.wording import count, listing, source_setting
 
 Status = Literal["ok", "warning", "failed", "skipped"]
@@ -102,7 +102,7 @@ def admins(parts: Parts) -> Iterator[Finding]:
         try:
             user = parts.slack.call("users.info", user=id)["user"]
         except SlackFailure as failure:
-            if not (isinstance(failure, Refused) and str(failure) == "user_not_found"):
+            if not (isinstance(failure, SlackRefused) and str(failure) == "user_not_found"):
                 yield Finding("skipped", f"Slack did not say who {id} is ({failure}).")
                 return
             yield Finding("failed", f"Slack knows no member {id}. Correct ADMIN_USER_IDS.")
@@ -186,7 +186,7 @@ def _grants_on(parts: Parts, name: str, readers: list[Access]) -> Iterator[Findi
         yield Finding("skipped", f'Those on the source "{name}", which cannot be read.')
         return
     granted = {view for access in readers for view in access.views}
-    gone = {v for v in granted - catalog.keys() if not opened.scope(frozenset([v])).relations}
+    gone = {v for v in granted - catalog.keys() if not opened.scope_of(frozenset([v])).relations}
     for access in readers:
         if lost := sorted(gone & access.views.keys()):
             yield Finding(

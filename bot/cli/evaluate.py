@@ -9,18 +9,18 @@ import click
 from rich.console import Console
 from rich.progress import track
 
-from bot.access.gate import AtTerminal, Refusal
-from bot.agent.cases import Case, read_cases
-from bot.agent.compare import same_rows
-from bot.agent.desk import Desk
+from bot.access.gate import AccessDenied, AtTerminal
+from bot.agent.answerer import Answerer
 from bot.cli.arguments import channel_option, find_holder
-from bot.cli.ask import FromTerminal, ask_desk
+from bot.cli.ask import FromTerminal, ask_question
 from bot.cli.logs import start_logging
 from bot.cli.output import as_json_option, print_json, print_table, say
 from bot.cli.wiring import Parts
+from bot.evals.cases import Case, read_cases
+from bot.evals.compare import same_rows
 from tools.errors import SetupError, ToolError
 from tools.results import Json, QueryLimits, Result
-from tools.scope import Scope
+from tools.sources.scope import Scope
 
 MOST_ROWS = 10_000
 
@@ -59,7 +59,7 @@ def evaluate(
     holder = find_holder(parts, channel)
     try:
         scope = parts.gate.open(AtTerminal(holder)).scope
-    except Refusal as refusal:
+    except AccessDenied as refusal:
         raise SetupError(str(refusal)) from None
     given = read_cases(file) if file else _verified_cases(parts, scope)
     cases = [case for case in given if _applies(case, scope, db)]
@@ -74,10 +74,10 @@ def evaluate(
     )
     golds = [_gold(case, scope, limits) for case in cases]  # First, so a mistake costs no tokens.
 
-    desk = replace(parts.desk, briefer=replace(parts.desk.briefer, verified=None))
+    answerer = replace(parts.answerer, prompts=replace(parts.answerer.prompts, verified=None))
     pairs = track(list(zip(cases, golds, strict=True)), "Asking", console=Console(stderr=True))
-    scores = [_score(desk, holder, case, gold, scope, limits) for case, gold in pairs]
-    report = _summary(desk.means.model.name, scores)
+    scores = [_score(answerer, holder, case, gold, scope, limits) for case, gold in pairs]
+    report = _summary(answerer.means.model.name, scores)
     if as_json:
         print_json(report | {"results": scores})
     else:
@@ -123,10 +123,10 @@ def _gold(case: Case, scope: Scope, limits: QueryLimits) -> Result:
 
 
 def _score(
-    desk: Desk, holder: str, case: Case, gold: Result, scope: Scope, limits: QueryLimits
+    answerer: Answerer, holder: str, case: Case, gold: Result, scope: Scope, limits: QueryLimits
 ) -> Json:
     text = f"{case.question}\n{case.instructions}".strip()
-    question, outcome = ask_desk(desk, holder, text, FromTerminal(quiet=True))
+    question, outcome = ask_question(answerer, holder, text, FromTerminal(quiet=True))
     got = outcome.results[-1] if outcome.results else None
     try:
         # Run again, because the model was shown only its first rows.

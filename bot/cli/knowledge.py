@@ -4,15 +4,15 @@ from pathlib import Path
 
 import click
 
-from bot.agent.cases import read_cases, write_cases
 from bot.agent.verified import Verified
 from bot.cli.arguments import ListsByDefault, source_option
 from bot.cli.output import as_json_option, print_json, print_table, say
 from bot.cli.wiring import Parts
+from bot.evals.cases import read_cases, write_cases
 from bot.state.questions import TERMINAL
-from tools.context_files import read_context
-from tools.descriptions import Descriptions
+from tools.context.descriptions import Descriptions
 from tools.errors import SetupError, ToolError
+from tools.files.context_files import read_context
 from tools.wording import count
 
 
@@ -93,7 +93,7 @@ def import_verified(parts: Parts, file: Path, source: str) -> None:
     for case in read_cases(file):
         try:
             chosen = parts.grants.source(source or case.source)
-            scope = chosen.scope(frozenset(chosen.catalog()))
+            scope = chosen.scope_of(frozenset(chosen.catalog()))
             by, behind = case.by or TERMINAL, map(chosen.resolve, case.views)
             query = parts.verified.prepare(scope, case.question, case.sql, by, behind)
             if queries.setdefault(query.id, query).sql != query.sql:

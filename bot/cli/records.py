@@ -18,7 +18,7 @@ from bot.cli.wiring import Parts
 from bot.state.database import DAY
 from bot.state.questions import load_question
 from tools.errors import SetupError
-from tools.spreadsheet import to_csv
+from tools.render.spreadsheet import to_csv
 from tools.wording import moment
 
 

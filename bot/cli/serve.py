@@ -14,8 +14,8 @@ import click
 from bot.cli import web
 from bot.cli.logs import start_logging
 from bot.cli.wiring import Parts
-from bot.slack.receiver import Receiver
-from bot.slack.socket_mode import SocketMode
+from bot.slack.inbound.receiver import Receiver
+from bot.slack.inbound.socket_mode import SocketMode
 from tools.errors import SetupError, ToolError
 
 log = logging.getLogger(__name__)

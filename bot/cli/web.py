@@ -11,7 +11,7 @@ from slack_bolt import BoltRequest, BoltResponse
 from waitress import wasyncore
 from waitress.server import BaseWSGIServer, create_server
 
-from bot.slack.receiver import Receiver
+from bot.slack.inbound.receiver import Receiver
 from tools.errors import SetupError
 
 MAX_REQUEST_BYTES = 2_000_000

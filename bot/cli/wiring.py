@@ -14,25 +14,25 @@ from bot.access.names import holder_id
 from bot.access.people import People
 from bot.access.requests import Requests
 from bot.access.schedules import Schedules
-from bot.agent.briefing import Briefer
-from bot.agent.client import HttpModel, ModelOptions
-from bot.agent.context import ContextStore
-from bot.agent.desk import Desk
-from bot.agent.inquiry import ALL_TOOLS, Means
+from bot.agent.answerer import Answerer
+from bot.agent.context_store import ContextStore
 from bot.agent.loop import Limits
-from bot.agent.messages import Model
+from bot.agent.prompt_context import PromptBuilder
+from bot.agent.question_run import ALL_TOOLS, Means
 from bot.agent.verified import VerifiedQueries
 from bot.cli.settings import LOCAL, Settings, load_settings
+from bot.model.client import HttpModel, ModelOptions
+from bot.model.messages import Model
 from bot.slack.api import Slack
 from bot.slack.directory import SlackDirectory
 from bot.slack.office import Office
-from bot.slack.poster import Poster
+from bot.slack.outbound.poster import Poster
 from bot.state.database import Clock, State
+from tools.calls.dispatch import declarations
+from tools.context.scoped_catalog_cache import ScopedCatalogCache
 from tools.errors import SetupError
-from tools.overview import Librarian
 from tools.results import QueryLimits
-from tools.sources import Source, SourceOptions
-from tools.toolbox import declarations
+from tools.sources.source import Source, SourceOptions
 
 if TYPE_CHECKING:
     from bot.jobs.worker import Worker
@@ -99,8 +99,8 @@ class Parts(ExitStack):
     @cached_property
     def context(self) -> ContextStore:
         budget, unprofiled = self.settings.catalog_tokens, self.settings.no_profile_sources
-        librarian = Librarian(token_budget=budget, unprofiled=unprofiled)
-        return ContextStore(self.state, self.enter_context(closing(librarian)))
+        catalogs = ScopedCatalogCache(token_budget=budget, unprofiled=unprofiled)
+        return ContextStore(self.state, self.enter_context(closing(catalogs)))
 
     @cached_property
     def model(self) -> Model:
@@ -124,7 +124,7 @@ class Parts(ExitStack):
         return model
 
     @cached_property
-    def desk(self) -> Desk:
+    def answerer(self) -> Answerer:
         settings = self.settings
         limits = Limits(
             rounds=settings.max_rounds,
@@ -139,9 +139,9 @@ class Parts(ExitStack):
             settings.channel_tokens_per_day,
             settings.max_backlog,
         )
-        return Desk(
+        return Answerer(
             Means(self.state, self.gate, self.context, self.model, tools, limits, query_limits),
-            Briefer(self.state, self.context, self.verified, settings.history_tokens),
+            PromptBuilder(self.state, self.context, self.verified, settings.history_tokens),
             Intake(self.state, quotas),
         )
 
@@ -156,11 +156,11 @@ class Parts(ExitStack):
             audiences=self.audiences,
             grants=self.grants,
             gate=self.gate,
-            intake=self.desk.intake,
+            intake=self.answerer.intake,
             requests=Requests(self.grants),
             schedules=self.schedules,
             verified=self.verified,
-            query_limits=self.desk.means.query_limits,
+            query_limits=self.answerer.means.query_limits,
         )
 
     @cached_property
@@ -174,7 +174,7 @@ class Parts(ExitStack):
             audit_retention_days=self.settings.audit_retention_days,
             shutdown_seconds=self.settings.shutdown_seconds,
         )
-        return Worker(self.desk, self.office, options)
+        return Worker(self.answerer, self.office, options)
 
     def holder(self, typed: str) -> str:
         """A channel's or person's id. Only a channel's name needs Slack."""

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from bot.agent.messages import Message
 from bot.agent.prompt import correction_message
+from bot.model.messages import Message
 from tools.results import Json
 
 CORRECTION = correction_message([])["content"].partition(":")[0]

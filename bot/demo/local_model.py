@@ -13,11 +13,11 @@ from typing import TYPE_CHECKING, Any
 from rich.console import Console
 from rich.text import Text
 
-from bot.agent.failures import Fault
-from bot.agent.messages import Heed, Message, ModelError, Reply, ToolChoice, Usage
-from bot.agent.pacing import Patience
-from bot.agent.replies import read_reply
 from bot.demo.local_prompt import Calls, Prompt, next_step
+from bot.model.failures import Fault
+from bot.model.messages import Message, ModelError, Reply, StopCheck, ToolChoice, Usage
+from bot.model.pacing import Deadline
+from bot.model.replies import read_reply
 from tools.errors import SetupError
 from tools.results import Json
 
@@ -59,22 +59,22 @@ class LocalModel:
         tools: Sequence[Json],
         tool_choice: ToolChoice,
         seconds: float,
-        heed: Heed = lambda: None,
+        check_stop: StopCheck = lambda: None,
     ) -> Reply:
         """If nobody has called `load`, this does, and `seconds` start once that is done."""
         started = time.monotonic()
-        if not Patience(started + seconds, heed).acquire(self._lock):
+        if not Deadline(started + seconds, check_stop).acquire(self._lock):
             raise ModelError(Fault.SLOW.value if self._network else self.status())
         try:
             waited = time.monotonic() - started
             network = self._loaded()
             started = time.monotonic() - waited
-            patience = Patience(started + seconds, heed)
+            deadline = Deadline(started + seconds, check_stop)
             step = next_step(messages, tool_choice if tools else "none")
             if isinstance(step, Prompt):
-                written, usage = network.write(step, patience)
+                written, usage = network.write(step, deadline)
                 if again := step.again(written):
-                    written, more = network.write(again, patience)
+                    written, more = network.write(again, deadline)
                     step, usage = again, usage + more
                 move = step.read(written)
             else:

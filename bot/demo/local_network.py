@@ -9,9 +9,9 @@ from typing import Any
 import torch
 from transformers import AutoModelForCausalLM, AutoTokenizer, DynamicCache, DynamicLayer
 
-from bot.agent.messages import Usage
-from bot.agent.pacing import Patience
 from bot.demo.local_prompt import FENCE, Prompt
+from bot.model.messages import Usage
+from bot.model.pacing import Deadline
 
 CONTEXT_TOKENS = 4096
 READ_AT_ONCE = 256  # Tokens of the prompt between two looks at the clock.
@@ -31,7 +31,7 @@ class Network:
         self._cache.layer_class_to_replicate = _PresizedLayer
         self._read: list[int] = []  # The tokens that the cache holds.
 
-    def write(self, prompt: Prompt, patience: Patience) -> tuple[str, Usage]:
+    def write(self, prompt: Prompt, patience: Deadline) -> tuple[str, Usage]:
         """Continue the prompt. Raises `OverflowError` if it is too long, and `TimeoutError`."""
         chat = self._tokenizer.apply_chat_template(
             prompt.messages, tokenize=False, add_generation_prompt=True
@@ -68,10 +68,10 @@ class Network:
             total_tokens=len(tokens),
         )
 
-    def _scores(self, tokens: list[int], count: int, patience: Patience) -> Any:
+    def _scores(self, tokens: list[int], count: int, patience: Deadline) -> Any:
         """The logits after each of the last `count`."""
-        patience.heed()
-        if time.monotonic() >= patience.deadline:
+        patience.check_stop()
+        if time.monotonic() >= patience.at:
             raise TimeoutError
         kept = _shared_length(self._read, tokens[:-count])
         self._read = tokens[:kept]

@@ -10,8 +10,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from bot.agent.messages import Message, ToolChoice
 from bot.demo.local_history import Exchange, read_exchanges
+from bot.model.messages import Message, ToolChoice
 from tools.results import Json
 
 Calls = list[tuple[str, Json]]

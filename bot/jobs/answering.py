@@ -7,17 +7,17 @@ from dataclasses import dataclass
 import sqlalchemy as sa
 
 from bot.access.names import is_person
-from bot.agent.desk import Desk
+from bot.agent.answerer import Answerer
 from bot.agent.outcome import Outcome, ToolRun, crashed, load_outcome
 from bot.agent.prompt import Background
 from bot.agent.steps import AccessCheck, Caller
 from bot.jobs.engine import Engine
 from bot.jobs.journal import Journal
 from bot.jobs.metrics import Metrics
+from bot.slack.format.reply import final_reply, was_shortened
 from bot.slack.office import Office
-from bot.slack.poster import Draft, Envelope
-from bot.slack.progress import Board, Progress
-from bot.slack.reply import final_reply, was_shortened
+from bot.slack.outbound.poster import Destination, Draft
+from bot.slack.outbound.progress import Progress, ProgressLimiter
 from bot.state.questions import Question, earlier_in_thread, load_question, require_mentions
 from bot.state.work import Job, add_work, finish_work
 from tools.results import Json
@@ -73,9 +73,9 @@ class FromSlack(Caller):
 
 @dataclass(frozen=True)
 class Answering:
-    desk: Desk
+    answerer: Answerer
     office: Office
-    board: Board
+    limiter: ProgressLimiter
     engine: Engine
     metrics: Metrics
 
@@ -84,7 +84,7 @@ class Answering:
         if stored is None:
             raise LookupError("the question is gone")
         question, saved = stored
-        progress = Progress(self.board, question)
+        progress = Progress(self.limiter, question)
         shown, ts = None, None
         try:
             if saved and job.attempt <= 2:  # Only its delivery was cut short.
@@ -101,7 +101,7 @@ class Answering:
     def _work_out(self, job: Job, question: Question, progress: Progress) -> Outcome:
         caller = FromSlack(self.office, Journal(self.engine, job), question, progress)
         try:
-            return self.desk.answer(question, caller)
+            return self.answerer.answer(question, caller)
         except Exception:
             log.exception("question crashed", extra={"reference": question.id})
             return crashed()
@@ -114,25 +114,25 @@ class Answering:
 
         def compose(blocks_are_tried: bool) -> Draft:
             nonlocal shown, with_blocks
-            shown, with_blocks = self.desk.release(question, outcome), blocks_are_tried
+            shown, with_blocks = self.answerer.release(question, outcome), blocks_are_tried
             verifier = shown.verified_by
             if is_person(verifier):
                 verifier = self.office.people.best_known(verifier).name or verifier
             return final_reply(question, shown, verifier)
 
-        envelope = Envelope(
+        destination = Destination(
             f"answer:{question.id}",
             question.channel,
             question.thread_ts,
             "datadesk_answer",
             {"question_ts": question.ts},
         )
-        ts = self.office.poster.post(envelope, compose)
+        ts = self.office.poster.post(destination, compose)
         if shown is None:  # It was posted before a restart.
             shown = (load_outcome(state, question.id) or (question, outcome))[1]
         with state.begin() as connection:
             if first_time := finish_work(connection, job):
-                self.desk.record(connection, question, shown)
+                self.answerer.record(connection, question, shown)
                 if ts:
                     owe_files(connection, question, shown, with_blocks=with_blocks)
         if first_time:

@@ -2,20 +2,20 @@
 
 from dataclasses import dataclass
 
-from bot.access.gate import Refusal
+from bot.access.gate import AccessDenied
 from bot.access.schedules import Schedule
-from bot.agent.inquiry import Means
 from bot.agent.outcome import Outcome
-from bot.agent.reports import Report, run_report
+from bot.agent.question_run import Means
 from bot.jobs.answering import owe_files
 from bot.jobs.engine import Engine
 from bot.jobs.journal import Journal
+from bot.reports.runs import Report, run_report
+from bot.slack.format.reply import final_reply
 from bot.slack.office import Office
-from bot.slack.poster import Draft, Envelope
-from bot.slack.reply import final_reply
+from bot.slack.outbound.poster import Destination, Draft
 from bot.state.database import insert_new
 from bot.state.questions import move_to_thread, reference
-from bot.state.tables import questions
+from bot.state.tables.questions import questions
 from bot.state.work import Job, finish_work
 from tools.errors import ToolError
 from tools.results import Json
@@ -40,7 +40,7 @@ class Reporting:
             return {}
         try:
             report = run_report(self.means, schedule, reference(job.id), by_hand=by_hand)
-        except (Refusal, ToolError) as error:
+        except (AccessDenied, ToolError) as error:
             return _failure(error)
         return {"report": report.model_dump(mode="json")}
 
@@ -52,7 +52,7 @@ class Reporting:
             try:
                 if not (ts := self._post(report, report.outcome)):
                     ran = {"why": "Slack refuses my posts in that channel.", "pause": True}
-            except (Refusal, ToolError) as error:
+            except (AccessDenied, ToolError) as error:
                 ran = _failure(error)
         with self.office.state.begin(lock="schedules") as connection:
             if not finish_work(connection, job) or not schedule:
@@ -78,14 +78,16 @@ class Reporting:
                 insert_new(connection, questions, stored)
             return final_reply(question, outcome)
 
-        envelope = Envelope(f"report:{question.id}", question.channel, None, "datadesk_report")
-        return self.office.poster.post(envelope, compose)
+        destination = Destination(
+            f"report:{question.id}", question.channel, None, "datadesk_report"
+        )
+        return self.office.poster.post(destination, compose)
 
     def _schedule(self, job: Job) -> Schedule | None:
         return self.office.schedules.get(job.arguments["schedule"])
 
 
-def _failure(error: Refusal | ToolError) -> Json:
+def _failure(error: AccessDenied | ToolError) -> Json:
     """A refusal pauses at once. A failure may pass, and so may not knowing the audience."""
-    pause = isinstance(error, Refusal) and error.reason != "unknown_audience"
+    pause = isinstance(error, AccessDenied) and error.reason != "unknown_audience"
     return {"why": str(error), "pause": pause}

@@ -8,9 +8,9 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 
-from bot.access.gate import Refusal
+from bot.access.gate import AccessDenied
 from bot.access.retention import expire
-from bot.agent.desk import Desk
+from bot.agent.answerer import Answerer
 from bot.jobs.answering import Answering
 from bot.jobs.engine import STATE_DOWN, Engine, Queue
 from bot.jobs.journal import Overtaken
@@ -18,12 +18,12 @@ from bot.jobs.load import SAMPLE_SECONDS, Load
 from bot.jobs.local_queue import LocalQueue
 from bot.jobs.metrics import Metrics
 from bot.jobs.reporting import Reporting
-from bot.slack.api import Refused, ShuttingDown
-from bot.slack.files import Files
-from bot.slack.home import publish_home
-from bot.slack.notices import Notices
+from bot.slack.api import ShuttingDown, SlackRefused
 from bot.slack.office import Office
-from bot.slack.progress import Board, Style
+from bot.slack.outbound.files import Files
+from bot.slack.outbound.notices import Notices
+from bot.slack.outbound.progress import ProgressLimiter, Style
+from bot.slack.views.home import publish_home
 from bot.state.database import State
 from bot.state.work import Job, finish_work, stopped_work
 from tools.errors import SetupError, ToolError
@@ -42,7 +42,7 @@ class WorkerOptions:
 
 
 class Worker:
-    def __init__(self, desk: Desk, office: Office, options: WorkerOptions) -> None:
+    def __init__(self, answerer: Answerer, office: Office, options: WorkerOptions) -> None:
         self.office = office
         self.options = options
         self.state = state = office.state
@@ -50,9 +50,9 @@ class Worker:
         self.engine = Engine(state, office.slack.pause)
         self.load = Load(self.queue.answering)
         self.metrics = Metrics(state)
-        self.board = Board(office.poster, options.progress_style, self.load.give_way)
-        self.answering = Answering(desk, office, self.board, self.engine, self.metrics)
-        self.reporting = Reporting(desk.means, office, self.engine)
+        self.limiter = ProgressLimiter(office.poster, options.progress_style, self.load.give_way)
+        self.answering = Answering(answerer, office, self.limiter, self.engine, self.metrics)
+        self.reporting = Reporting(answerer.means, office, self.engine)
         self._stopping = threading.Event()
         self._chores: list[threading.Thread] = []
 
@@ -63,7 +63,7 @@ class Worker:
         self._repeat(self._dispatch, 1, woken_by=self.state.work_changed)
         self._repeat(self.queue.sweep, 2)
         self._repeat(self.load.sample, SAMPLE_SECONDS)
-        self._repeat(self.board.tidy, 3)
+        self._repeat(self.limiter.tidy, 3)
         self._repeat(self.office.schedules.owe_due_runs, 1)
         self._repeat(partial(expire, self.state, *days), 3_600)
 
@@ -75,7 +75,7 @@ class Worker:
         self.load.relax()  # No more samples are coming, so nothing may wait for one.
         self.queue.drain(self.options.shutdown_seconds)
         deadline = time.monotonic() + 2
-        while self.board.is_closing_any() and time.monotonic() < deadline:
+        while self.limiter.is_closing_any() and time.monotonic() < deadline:
             time.sleep(0.02)
         self.office.slack.closed.set()
         self.queue.leave()
@@ -111,7 +111,7 @@ class Worker:
     def _run_errand(self, job: Job) -> None:
         try:
             self.engine.persistently(lambda: self._errand(job)(**job.arguments))
-        except (Refusal, Refused, SetupError, ToolError) as error:  # It would fail again.
+        except (AccessDenied, SlackRefused, SetupError, ToolError) as error:  # It would fail again.
             log.info("errand dropped", extra={"kind": job.kind, "cause": type(error).__name__})
         self._finish(job)
 

@@ -16,7 +16,7 @@ from tools.errors import SetupError
 from tools.results import Json
 
 MIGRATING = ("team_added_to_org", "org_login_required")  # Passes by itself.
-PATIENCE = 65  # Outlasts one of Slack's rate-limit windows.
+RETRY_SECONDS = 65  # Outlasts one of Slack's rate-limit windows.
 MAY_HAVE_WORKED = ("internal_error", "fatal_error", "service_unavailable", "request_timeout")
 # An operator can mend these, and the replies that are owed should wait for that.
 BAD_TOKEN = ("invalid_auth", "not_authed", "token_revoked", "token_expired", "account_inactive")
@@ -26,11 +26,11 @@ class SlackFailure(Exception):
     pass
 
 
-class Refused(SlackFailure):
+class SlackRefused(SlackFailure):
     """It had no effect, and the same call would fail again. The message is Slack's code."""
 
 
-class Limited(SlackFailure):
+class RateLimited(SlackFailure):
     """It had no effect, and can be made again after a while."""
 
     def __init__(self, seconds: float) -> None:
@@ -38,7 +38,7 @@ class Limited(SlackFailure):
         self.seconds = seconds
 
 
-class Unsure(SlackFailure):
+class EffectUnknown(SlackFailure):
     """It may or may not have had its effect."""
 
 
@@ -64,33 +64,35 @@ class Slack:
     @cached_property
     def me(self) -> Json:
         try:
-            return self.call("auth.test", patience=5)
+            return self.call("auth.test", retry_seconds=5)
         except SlackFailure as failure:
             setting = "SLACK_BOT_TOKEN" if str(failure) in BAD_TOKEN else "SLACK_API_URL"
             raise SetupError(f"Cannot sign in to Slack ({failure}). Check {setting}.") from None
 
-    def call(self, method: str, *, patience: float = 0, **arguments: Any) -> Json:
-        """Tries again for `patience` seconds, so give that only to a call that can be repeated."""
-        deadline, pause = time.monotonic() + patience, 0.5
+    def call(self, method: str, *, retry_seconds: float = 0, **arguments: Any) -> Json:
+        """Give `retry_seconds` only to a call that can be repeated."""
+        deadline, pause = time.monotonic() + retry_seconds, 0.5
         while True:
             try:
                 return self._call_once(method, arguments)
-            except (Limited, Unsure) as failure:
-                pause = failure.seconds if isinstance(failure, Limited) else min(pause * 2, 10)
+            except (RateLimited, EffectUnknown) as failure:
+                pause = failure.seconds if isinstance(failure, RateLimited) else min(pause * 2, 10)
                 if time.monotonic() + pause > deadline:
                     raise
                 self.pause(pause)
 
-    def pages(self, method: str, key: str, *, patience: float, **arguments: Any) -> Iterator[Any]:
+    def pages(
+        self, method: str, key: str, *, retry_seconds: float, **arguments: Any
+    ) -> Iterator[Any]:
         cursor = None
         while True:
-            page = self.call(method, patience=patience, cursor=cursor, **arguments)
+            page = self.call(method, retry_seconds=retry_seconds, cursor=cursor, **arguments)
             yield from page[key]
             if not (cursor := page.get("response_metadata", {}).get("next_cursor")):
                 return
 
     def direct_channel(self, user: str) -> str:
-        return str(self.call("conversations.open", patience=120, users=user)["channel"]["id"])
+        return str(self.call("conversations.open", retry_seconds=120, users=user)["channel"]["id"])
 
     def pause(self, seconds: float) -> None:
         if self.closed.wait(max(0, seconds)):
@@ -102,7 +104,7 @@ class Slack:
         except SlackApiError as error:
             raise _sorted(error.response) from None
         except (SlackClientError, OSError, HTTPException) as error:
-            raise Unsure(type(error).__name__) from None
+            raise EffectUnknown(type(error).__name__) from None
 
 
 def _sorted(response: Any) -> SlackFailure:
@@ -111,7 +113,11 @@ def _sorted(response: Any) -> SlackFailure:
     if status == 429 or code in ("ratelimited", "rate_limited"):
         headers = {name.lower(): str(value) for name, value in response.headers.items()}
         after = headers.get("retry-after", "")
-        return Limited(max(int(after), 0.1) if after.isdigit() else 1)
+        return RateLimited(max(int(after), 0.1) if after.isdigit() else 1)
     if status != 200 or not code.isidentifier():
-        return Unsure(f"HTTP {status}")
-    return Unsure(code) if code in MAY_HAVE_WORKED + BAD_TOKEN + MIGRATING else Refused(code)
+        return EffectUnknown(f"HTTP {status}")
+    return (
+        EffectUnknown(code)
+        if code in MAY_HAVE_WORKED + BAD_TOKEN + MIGRATING
+        else SlackRefused(code)
+    )

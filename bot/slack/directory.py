@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
-from bot.access.people import Person, Room, Unknown
+from bot.access.people import ChannelKind, Person, Unknown
 from bot.agent.prompt import Remark
-from bot.slack.api import PATIENCE, Slack, SlackFailure
-from bot.slack.text import as_typed, clip
+from bot.slack.api import RETRY_SECONDS, Slack, SlackFailure
+from bot.slack.format.text import as_typed, clip
 from tools.errors import SetupError
 from tools.results import Json
 
@@ -22,26 +22,34 @@ class SlackDirectory:
 
     def person(self, id: str, *, hurry: bool = False) -> Person:
         with _or_unknown():
-            found = self.slack.call("users.info", patience=0 if hurry else PATIENCE, user=id)
+            found = self.slack.call(
+                "users.info", retry_seconds=0 if hurry else RETRY_SECONDS, user=id
+            )
             return self.read_person(found["user"])
 
     def everyone(self) -> list[Person]:
         with _or_unknown():
-            users = self.slack.pages("users.list", "members", patience=PATIENCE, limit=1_000)
+            users = self.slack.pages(
+                "users.list", "members", retry_seconds=RETRY_SECONDS, limit=1_000
+            )
             return [self.read_person(user) for user in users]
 
-    def room(self, channel: str) -> Room:
+    def room(self, channel: str) -> ChannelKind:
         with _or_unknown():
-            info = self.slack.call("conversations.info", patience=PATIENCE, channel=channel)
+            info = self.slack.call(
+                "conversations.info", retry_seconds=RETRY_SECONDS, channel=channel
+            )
             room = info["channel"]
         external = room.get("is_ext_shared") or room.get("is_pending_ext_shared")
-        return Room(group_dm=bool(room.get("is_mpim")), external=bool(external))
+        return ChannelKind(group_dm=bool(room.get("is_mpim")), external=bool(external))
 
     def members(self, channel: str) -> list[str]:
         with _or_unknown():
             method = "conversations.members"
             return list(
-                self.slack.pages(method, "members", patience=PATIENCE, channel=channel, limit=1_000)
+                self.slack.pages(
+                    method, "members", retry_seconds=RETRY_SECONDS, channel=channel, limit=1_000
+                )
             )
 
     def read_person(self, user: Json) -> Person:
@@ -69,7 +77,7 @@ class SlackDirectory:
             messages = self.slack.pages(
                 "conversations.replies",
                 "messages",
-                patience=5,
+                retry_seconds=5,
                 channel=channel,
                 ts=thread_ts,
                 limit=200,
@@ -91,7 +99,11 @@ class SlackDirectory:
         kinds = "public_channel,private_channel"
         try:
             for channel in self.slack.pages(
-                "conversations.list", "channels", patience=PATIENCE, types=kinds, limit=999
+                "conversations.list",
+                "channels",
+                retry_seconds=RETRY_SECONDS,
+                types=kinds,
+                limit=999,
             ):
                 if channel["name"].casefold() == wanted:
                     return str(channel["id"])

@@ -16,11 +16,11 @@ from bot.access.requests import Requests
 from bot.access.schedules import Schedules
 from bot.agent.outcome import Outcome, load_outcome
 from bot.agent.verified import VerifiedQueries
-from bot.slack import blocks
 from bot.slack.api import Slack, SlackFailure
 from bot.slack.directory import SlackDirectory
-from bot.slack.poster import Poster
-from bot.slack.text import fallback
+from bot.slack.format import blocks
+from bot.slack.format.text import fallback
+from bot.slack.outbound.poster import Poster
 from bot.state.database import State
 from bot.state.questions import Question
 from bot.state.work import add_work

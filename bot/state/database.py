@@ -6,7 +6,6 @@ import threading
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, suppress
-from functools import cache
 from pathlib import Path
 from typing import Any, Literal
 
@@ -14,7 +13,6 @@ import sqlalchemy as sa
 from sqlalchemy.dialects import postgresql, sqlite
 
 from bot.state.connections import KeptConnection, connect, parse_state_url
-from bot.state.prepared import Prepared
 from tools.errors import SetupError
 from tools.results import Json
 
@@ -73,20 +71,16 @@ class State:
             with suppress(FileNotFoundError), Path(f"{self.url.database}-wal").open("r+b") as log:
                 os.fsync(log)
 
-    def read(self, statement: sa.Executable | Prepared, **parameters: Any) -> Sequence[Row]:
+    def read(self, statement: sa.Executable, **parameters: Any) -> Sequence[Row]:
         with self.connection("read") as connection:
-            if isinstance(statement, Prepared):
-                return statement.read(connection, parameters)
             return connection.execute(statement, parameters).mappings().all()
 
-    def first(self, statement: sa.Executable | Prepared, **parameters: Any) -> Row | None:
+    def first(self, statement: sa.Executable, **parameters: Any) -> Row | None:
         return next(iter(self.read(statement, **parameters)), None)
 
-    def write(self, statement: sa.Executable | Prepared, **parameters: Any) -> int:
+    def write(self, statement: sa.Executable, **parameters: Any) -> int:
         """Run one statement and return how many rows it changed."""
         with self.connection("write") as connection:
-            if isinstance(statement, Prepared):
-                return statement.write(connection, parameters)
             return connection.execute(statement, parameters).rowcount
 
     def close(self) -> None:
@@ -122,7 +116,8 @@ class State:
 
 def insert_new(connection: sa.Connection, table: sa.Table, row: Json) -> bool:
     """Insert the row unless its key is taken. Return whether it was inserted."""
-    return _insert_new(connection.dialect.name, table).write(connection, row) == 1
+    insert = _insert(connection.dialect.name, table).on_conflict_do_nothing()
+    return connection.execute(insert.returning(*table.primary_key), row).first() is not None
 
 
 def upsert(connection: sa.Connection, table: sa.Table, *rows: Json) -> None:
@@ -134,12 +129,6 @@ def upsert(connection: sa.Connection, table: sa.Table, *rows: Json) -> None:
 
 def _insert(dialect: str, table: sa.Table) -> sqlite.Insert | postgresql.Insert:
     return sqlite.insert(table) if dialect == "sqlite" else postgresql.insert(table)
-
-
-@cache
-def _insert_new(dialect: str, table: sa.Table) -> Prepared:
-    defaults = {c: c.default.arg for c in table.c if isinstance(c.default, sa.ColumnDefault)}
-    return Prepared(_insert(dialect, table).values(defaults).on_conflict_do_nothing().inline())
 
 
 _LOCK = sa.select(sa.func.pg_advisory_xact_lock(sa.func.hashtextextended(sa.bindparam("name"), 0)))

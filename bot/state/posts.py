@@ -9,8 +9,7 @@ from dataclasses import dataclass
 import sqlalchemy as sa
 
 from bot.state.database import State, insert_new
-from bot.state.prepared import Prepared
-from bot.state.tables import posts, work
+from bot.state.tables.work import posts, work
 
 
 @dataclass(frozen=True)
@@ -60,5 +59,5 @@ def stale_progress(state: State, limit: int, but: list[str]) -> list[Post]:
 
 
 _THIS = posts.c.key == sa.bindparam("post")
-_LOAD = Prepared(posts.select().where(_THIS))
-_UPDATE = Prepared(posts.update().where(_THIS))
+_LOAD = posts.select().where(_THIS)
+_UPDATE = posts.update().where(_THIS)

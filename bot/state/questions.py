@@ -7,8 +7,7 @@ import sqlalchemy as sa
 from pydantic import BaseModel
 
 from bot.state.database import State, insert_new
-from bot.state.prepared import Prepared
-from bot.state.tables import questions, threads
+from bot.state.tables.questions import questions, threads
 from tools.results import Json
 
 TERMINAL = "terminal"  # The channel and the user of what an operator does with a command.
@@ -77,8 +76,8 @@ def earlier_in_thread(state: State, question: Question) -> list[tuple[Question, 
 
 
 _THIS = questions.c.id == sa.bindparam("question")
-_LOAD = Prepared(questions.select().where(_THIS))
-_SAVE = Prepared(questions.update().where(_THIS, ~questions.c.erased))
+_LOAD = questions.select().where(_THIS)
+_SAVE = questions.update().where(_THIS, ~questions.c.erased)
 _EARLIER = (
     questions.select()
     .where(

@@ -7,8 +7,7 @@ import sqlalchemy as sa
 from pydantic import BaseModel
 
 from bot.state.database import State, insert_new
-from bot.state.prepared import Prepared
-from bot.state.tables import steps, work
+from bot.state.tables.work import steps, work
 from tools.results import Json
 
 
@@ -54,7 +53,7 @@ def owe(state: State, kind: str, **arguments: Any) -> None:
 def finish_work(connection: sa.Connection, job: Job) -> bool:
     """Strike a job off. False if that was already done, by an earlier run of it."""
     connection.info["work"] = "finished"
-    return _FINISH.write(connection, {"run": job.run}) == 1
+    return connection.execute(_FINISH, {"run": job.run}).rowcount == 1
 
 
 def ready_work(state: State) -> list[Job]:
@@ -128,12 +127,12 @@ _earlier = work.alias()
 _FIRST = ~sa.exists().where(_earlier.c.lane == work.c.lane, _earlier.c.seq < work.c.seq)
 _ready = work.select().where(~work.c.queued, _FIRST)
 # In one order for all replicas, whose transactions could otherwise deadlock.
-_READY = Prepared(_ready.order_by(work.c.seq))
+_READY = _ready.order_by(work.c.seq)
 _next = _ready.order_by(work.c.priority, work.c.seq).limit(sa.bindparam("most"))
-_NEXT_QUESTIONS = Prepared(_next.where(work.c.priority.is_not(None)))
-_NEXT_ERRANDS = Prepared(_next.where(work.c.priority.is_(None)))
-_QUEUED = Prepared(work.select().where(work.c.queued))
-_STOPPED = Prepared(sa.select(work.c.id).where(work.c.stopped))
-_FINISH = Prepared(work.delete().where(work.c.run == sa.bindparam("run")))
-_STEPS = Prepared(steps.select().where(steps.c.job == sa.bindparam("job")))
-_SAVE_STEP = Prepared(steps.insert())
+_NEXT_QUESTIONS = _next.where(work.c.priority.is_not(None))
+_NEXT_ERRANDS = _next.where(work.c.priority.is_(None))
+_QUEUED = work.select().where(work.c.queued)
+_STOPPED = sa.select(work.c.id).where(work.c.stopped)
+_FINISH = work.delete().where(work.c.run == sa.bindparam("run"))
+_STEPS = steps.select().where(steps.c.job == sa.bindparam("job"))
+_SAVE_STEP = steps.insert()

@@ -17,9 +17,9 @@ from pathlib import Path
 from bot.agent.figures import unverified
 from tests.benchmarks.answers import ALTERATIONS, Figure, Writer
 from tools.errors import ToolError
-from tools.provenance import provenance
 from tools.results import QueryLimits, Result
-from tools.sources import Source
+from tools.sources.source import Source
+from tools.sql.provenance import provenance
 
 DATA = Path(__file__).resolve().parents[3] / "shared" / "data"
 TODAY = "Today is Saturday 2026-12-26."
@@ -37,7 +37,7 @@ def public_results():
         for name, queries in by_database.items():
             for path in (DATA / folder).glob(f"{name}.sqlite"):
                 source = Source(name, f"sqlite:///{path}")
-                scope = source.scope(frozenset(source.catalog()))
+                scope = source.scope_of(frozenset(source.catalog()))
                 for sql, question in queries.items():
                     try:
                         yield question, scope.query(sql, QueryLimits())

@@ -9,9 +9,9 @@ import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from tests.tools.shelves import library, write
-from tools.outline import tokens
-from tools.profiler import Profiler
+from tests.tools.catalogs import library, write
+from tools.context.outline import tokens
+from tools.context.profiler import Profiler
 
 WORDS = """order customer invoice refund product region payment campaign ticket visit supplier
 stock price margin contract renewal lead account shipment discount""".split()  # noqa: SIM905
@@ -36,9 +36,9 @@ def measure(count, folder):
         seconds, sizes = [], []
         for _ in range(QUESTIONS + 1):
             question = "What was the {} total by {} for each {}?".format(*rng.sample(WORDS, 3))
-            scope = opened.source.scope(grants)
+            scope = opened.source.scope_of(grants)
             started = time.perf_counter()
-            overview = opened.librarian.shelf(scope, opened.descriptions).overview(question)
+            overview = opened.catalogs.get(scope, opened.descriptions).overview(question)
             seconds.append(time.perf_counter() - started)
             sizes.append(tokens(overview.stable + overview.matches))
             time.sleep(0.03)  # Profiling goes on in the background, as it does in use.

@@ -13,8 +13,8 @@ from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
-from tools.relations import Column, ForeignKey, Relation
-from tools.search import Index
+from tools.context.search import Index
+from tools.sources.relations import Column, ForeignKey, Relation
 
 DATA = Path(__file__).resolve().parents[3] / "shared" / "data"
 TOP = 10

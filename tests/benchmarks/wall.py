@@ -18,7 +18,7 @@ import sqlglot
 from tests import servers
 from tools.errors import ToolError
 from tools.results import QueryLimits
-from tools.sources import Source
+from tools.sources.source import Source
 
 SETUP = (
     "CREATE TABLE sales (id INTEGER, status VARCHAR(9), amount INTEGER)",
@@ -65,7 +65,7 @@ def peak_megabytes(call):
 
 def engine_row(name, url, bare):
     with closing(Source("default", url)) as source:
-        scope = source.scope(frozenset({"orders"}))
+        scope = source.scope_of(frozenset({"orders"}))
 
         def peak(sql):
             return peak_megabytes(lambda: attempt(scope.query, sql, QueryLimits()))
@@ -109,9 +109,11 @@ def guard_and_catalog(folder):
         started = time.perf_counter()
         everything = frozenset(source.catalog())
         print(f"catalog of 5,000 views: first load {time.perf_counter() - started:.2f} s")
-        scope = source.scope(everything)
+        scope = source.scope_of(everything)
         one = frozenset({"orders"})
-        many, few = (milliseconds(lambda g=g: source.scope(g), 2000)[0] for g in (everything, one))
+        many, few = (
+            milliseconds(lambda g=g: source.scope_of(g), 2000)[0] for g in (everything, one)
+        )
         print(f"scope again, 5,000 grants: {many:.4f} ms, {many / few:.1f}x one grant's")
         guard, _ = milliseconds(lambda: scope.check(QUERY), 500)
         parse, _ = milliseconds(lambda: sqlglot.parse_one(QUERY, read="sqlite"), 500)

@@ -11,11 +11,11 @@ from packaging.utils import canonicalize_name
 
 from bot.cli.settings import Settings
 from bot.demo.slack.api import METHODS
+from bot.slack.inbound.messages import MESSAGE_EVENTS
 from bot.slack.manifest import creation_link, http_manifest, load_manifest
-from bot.slack.messages import MESSAGE_EVENTS
 
 ROOT = Path(__file__).parents[2]
-SLACK_CODE = "\n".join(path.read_text() for path in (ROOT / "bot/slack").glob("*.py"))
+SLACK_CODE = "\n".join(path.read_text() for path in (ROOT / "bot/slack").rglob("*.py"))
 
 
 def deployed(name):

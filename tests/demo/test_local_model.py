@@ -11,19 +11,19 @@ import pytest
 
 from bot.agent import prompt
 from bot.agent.loop import Limits, converse
-from bot.agent.messages import ModelError, Usage
-from bot.agent.pacing import Patience
 from bot.demo import local_model
 from bot.demo.local_model import LocalModel
 from bot.demo.local_prompt import Prompt
 from bot.demo.shop import GRANTS, build_shop
+from bot.model.messages import ModelError, Usage
+from bot.model.pacing import Deadline
 from tests.scripted import check_request
-from tools.descriptions import Descriptions
+from tools.calls.dispatch import declarations, run_tool
+from tools.context.descriptions import Descriptions
+from tools.context.scoped_catalog_cache import ScopedCatalogCache
 from tools.errors import SetupError
-from tools.overview import Librarian
 from tools.results import QueryLimits
-from tools.sources import Source
-from tools.toolbox import declarations, run_tool
+from tools.sources.source import Source
 
 COUNT = "\nSELECT count(*) FROM products;"
 HELLO = [{"role": "user", "content": "Hello"}]
@@ -58,16 +58,16 @@ def writing(writer):
 
 
 @pytest.fixture(scope="module")
-def shelf(tmp_path_factory):
+def scoped(tmp_path_factory):
     path = tmp_path_factory.mktemp("shop") / "shop.db"
     build_shop(path, date(2026, 6, 1))
-    source, librarian = Source("default", f"sqlite:///{path}"), Librarian()
-    yield librarian.shelf(source.scope(frozenset(GRANTS["sales"])), Descriptions())
-    librarian.close()
+    source, catalogs = Source("default", f"sqlite:///{path}"), ScopedCatalogCache()
+    yield catalogs.get(source.scope_of(frozenset(GRANTS["sales"])), Descriptions())
+    catalogs.close()
     source.close()
 
 
-def talk(shelf, model, question="How many products?", *, catalog=True, after=None, rounds=8):
+def talk(scoped, model, question="How many products?", *, catalog=True, after=None, rounds=8):
     """The real loop and tools. Returns the whole thread, the answer last."""
 
     def complete(messages, choice, seconds):
@@ -75,13 +75,13 @@ def talk(shelf, model, question="How many products?", *, catalog=True, after=Non
         return model.complete(messages, declarations(), choice, seconds), Usage()
 
     def run_tools(calls, seconds):
-        outputs = {c.id: run_tool(c.name, c.arguments, shelf, QueryLimits()) for c in calls}
+        outputs = {c.id: run_tool(c.name, c.arguments, scoped, QueryLimits()) for c in calls}
         contents = {id: json.dumps(output.content) for id, output in outputs.items()}
         return [
             {"role": "tool", "tool_call_id": i, "content": c} for i, c in contents.items()
         ], Usage()
 
-    system = prompt.system_message("SQLite", shelf.overview(question).stable * catalog, "")
+    system = prompt.system_message("SQLite", scoped.overview(question).stable * catalog, "")
     asked = prompt.question_message(question, "Today is Monday.", [])
     answer = converse(after or [system, asked], complete, run_tools, Limits(rounds=rounds))
     return [*answer.messages, answer.reply.message]
@@ -91,32 +91,32 @@ def called(thread):
     return [call["function"]["name"] for m in thread for call in m.get("tool_calls", ())]
 
 
-def test_model_writes_the_query_and_then_the_answer_from_its_rows(shelf):
+def test_model_writes_the_query_and_then_the_answer_from_its_rows(scoped):
     writer = Writer(COUNT, "There are 12. Also")
-    thread = talk(shelf, writing(writer))
+    thread = talk(scoped, writing(writer))
     assert (called(thread), thread[-1]["content"]) == (["run_query"], "There are 12.")
     assert "'Matcha'" in writer.shown(0) and "payroll" not in writer.shown(0)
     assert "count(*)\n12" in writer.shown(1)
     assert writer.shown(1).startswith(writer.shown(0))  # So nothing is read twice.
 
 
-def test_without_a_catalog_the_tables_are_looked_up(shelf):
+def test_without_a_catalog_the_tables_are_looked_up(scoped):
     writer = Writer(COUNT, "Twelve.")
-    thread = talk(shelf, writing(writer), catalog=False)
+    thread = talk(scoped, writing(writer), catalog=False)
     assert called(thread) == ["list_tables", *["describe_table"] * 3, "run_query"]
     assert "CREATE TABLE products" in writer.shown(0) and "'Matcha'" in writer.shown(0)
 
 
-def test_follow_up_sees_the_earlier_query(shelf):
+def test_follow_up_sees_the_earlier_query(scoped):
     writer = Writer(COUNT, "Twelve.", COUNT, "Three.")
     model = writing(writer)
-    talk(shelf, model, after=[*talk(shelf, model), prompt.question_message("And tea?", "", [])])
+    talk(scoped, model, after=[*talk(scoped, model), prompt.question_message("And tea?", "", [])])
     assert writer.shown(2).endswith(f"How many products?\n```sql{COUNT}\n```\nAnd tea?")
 
 
-def test_correction_asks_for_words_without_figures(shelf):
+def test_correction_asks_for_words_without_figures(scoped):
     model = writing(Writer(COUNT, "There are 99.", " the products, of which 99"))
-    thread = talk(shelf, model, after=[*talk(shelf, model), prompt.correction_message(["99"])])
+    thread = talk(scoped, model, after=[*talk(scoped, model), prompt.correction_message(["99"])])
     assert thread[-1]["content"] == "The table below shows the products."
 
 
@@ -133,22 +133,22 @@ def test_correction_asks_for_words_without_figures(shelf):
         (["SELECT price FROM orders"], 1, "I couldn't answer that, because my query"),
     ],
 )
-def test_only_a_mendable_query_gets_a_second_try(shelf, queries, rounds, opening):
+def test_only_a_mendable_query_gets_a_second_try(scoped, queries, rounds, opening):
     writer = Writer(*(f"\n{sql};" for sql in queries), " more.")
-    thread = talk(shelf, writing(writer), rounds=rounds)
+    thread = talk(scoped, writing(writer), rounds=rounds)
     assert called(thread) == ["run_query"] * len(queries)
     assert thread[-1]["content"] == f"{opening} more.".strip()
 
 
-def test_refusal_names_what_is_missing_and_not_a_list_of_tables(shelf):
+def test_refusal_names_what_is_missing_and_not_a_list_of_tables(scoped):
     writer = Writer("I can see only: orders.", " data about payroll.")
-    thread = talk(shelf, writing(writer), "Show the payroll table")
+    thread = talk(scoped, writing(writer), "Show the payroll table")
     assert thread[-1]["content"] == "I can't see any data about payroll."
 
 
-def test_question_that_names_nothing_in_the_tables_need_not_be_queried(shelf):
+def test_question_that_names_nothing_in_the_tables_need_not_be_queried(scoped):
     writer = Writer("I can't see any data about payroll.")
-    assert called(talk(shelf, writing(writer), "Show the payroll table")) == []
+    assert called(talk(scoped, writing(writer), "Show the payroll table")) == []
     assert writer.prompts[0].opening == "" and 0 < writer.prompts[0].reluctance < math.inf
 
 
@@ -218,8 +218,8 @@ def tiny():
 
 
 @needs_weights
-def test_real_weights_go_through_the_loop(shelf, tiny):
-    thread = talk(shelf, tiny)
+def test_real_weights_go_through_the_loop(scoped, tiny):
+    thread = talk(scoped, tiny)
     assert called(thread)[0] == "run_query" and thread[-1]["content"]
 
 
@@ -227,7 +227,7 @@ def test_real_weights_go_through_the_loop(shelf, tiny):
 def test_real_weights_write_the_same_from_the_cache(tiny):
     def ask(country):
         question = [{"role": "user", "content": f"What is the capital of {country}?"}]
-        return tiny._network.write(Prompt(question), Patience(math.inf))
+        return tiny._network.write(Prompt(question), Deadline(math.inf))
 
     (first, _), (other, _), (again, usage) = ask("France"), ask("Italy"), ask("France")
     assert "Paris" in first and "Rome" in other and again == first
@@ -237,11 +237,11 @@ def test_real_weights_write_the_same_from_the_cache(tiny):
 @needs_weights
 def test_real_weights_keep_the_limits(tiny):
     with pytest.raises(TimeoutError):
-        tiny._network.write(Prompt(HELLO), Patience(time.monotonic()))
+        tiny._network.write(Prompt(HELLO), Deadline(time.monotonic()))
     with pytest.raises(OverflowError):
-        tiny._network.write(Prompt(HELLO * 2000), Patience(math.inf))
+        tiny._network.write(Prompt(HELLO * 2000), Deadline(math.inf))
     assert (
-        tiny._network.write(Prompt(HELLO, most_tokens=2), Patience(math.inf))[1].completion_tokens
+        tiny._network.write(Prompt(HELLO, most_tokens=2), Deadline(math.inf))[1].completion_tokens
         == 2
     )
 

@@ -9,12 +9,12 @@ from sqlalchemy import make_url
 from bot.demo.own_data import database_url
 from tools.errors import SetupError
 from tools.results import QueryLimits
-from tools.sources import Source
+from tools.sources.source import Source
 
 
 def total(given, folder):
     with closing(Source("default", database_url(given, folder))) as source:
-        scope = source.scope(frozenset(source.catalog()))
+        scope = source.scope_of(frozenset(source.catalog()))
         return scope.query("SELECT sum(n) FROM my_sales", QueryLimits()).rows
 
 

@@ -7,7 +7,7 @@ import pytest
 from bot.jobs.engine import Engine
 from bot.jobs.journal import Journal, Overtaken
 from bot.state.database import State
-from bot.state.tables import steps
+from bot.state.tables.work import steps
 from bot.state.work import finish_work, owe, ready_work
 from tests.jobs.scenes import Counting, answers, reached
 

@@ -8,8 +8,8 @@ from types import SimpleNamespace
 import pytest
 
 from bot.jobs import load
-from bot.slack import progress
-from bot.state.tables import work
+from bot.slack.outbound import progress
+from bot.state.tables.work import work
 from tests.jobs.scenes import (
     COUNT,
     Counting,
@@ -90,9 +90,9 @@ def test_a_limited_edit_is_dropped_for_the_status_and_the_closing_edit_follows(b
 def test_closing_edits_that_are_owed_go_before_other_progress(bot, eager, monkeypatch):
     monkeypatch.setattr(progress, "MOST_OWED_EDITS", 2)
     bot.slack.fail("chat.update", "http_500", times=math.inf)
-    board = bot.parts.worker.board
+    limiter = bot.parts.worker.limiter
     bot.ask("First?", says("One."))
-    board.tidy()
+    limiter.tidy()
     gate = held(says("Two."))
     bot.model.script(COUNT, gate)
     second = bot.mention("Second?")
@@ -100,7 +100,7 @@ def test_closing_edits_that_are_owed_go_before_other_progress(bot, eager, monkey
     assert not [edit for edit in edits(bot) if "Working" in words(edit.args)]
     gate.release()
     bot.reply(second)
-    board.tidy()
+    limiter.tidy()
 
     third = bot.ask("Third?", says("Three."))["thread_ts"]
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from bot.slack.reply import final_reply
+from bot.slack.format.reply import final_reply
 from bot.state.work import queued_work
 from tests.jobs.scenes import Counting, answers, reached
 from tests.process import put_state_on

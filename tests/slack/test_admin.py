@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import pytest
 
-from bot.slack.commands import read_command
-from bot.slack.notices import Notices
+from bot.slack.outbound.notices import Notices
+from bot.slack.views.commands import read_command
 from bot.state.database import DAY
 from tests.rig import ADMIN, ASKER, EMPTY, FINANCE, OTHER, SALES, SECRET, buttons, words
 from tests.scripted import calls, says, together
@@ -249,7 +249,7 @@ def test_replaying_an_admins_payloads_changes_nothing_and_shows_nothing(bot):
 
 
 def test_show_sql_says_so_when_it_leaves_a_query_out(bot, monkeypatch):
-    monkeypatch.setattr("bot.slack.buttons.MOST_QUERIES", 1)
+    monkeypatch.setattr("bot.slack.views.buttons.MOST_QUERIES", 1)
     queries = together(*(calls("run_query", sql=f"SELECT {c} FROM orders") for c in ("id", "day")))
     bot.slack.click(ASKER, bot.ask("Orders?", queries, says("These.")), "show_sql")
     shown = words(bot.slack.modal(ASKER))

@@ -5,9 +5,9 @@ from hypothesis import strategies as st
 from bot.agent.outcome import Outcome
 from bot.demo.slack import StandIn
 from bot.slack.api import Slack
+from bot.slack.format.markdown import as_plain, rich_text
+from bot.slack.format.reply import final_reply
 from bot.slack.manifest import load_manifest
-from bot.slack.markdown import as_plain, rich_text
-from bot.slack.reply import final_reply
 from bot.state.questions import Question
 
 

@@ -10,7 +10,7 @@ import pytest
 from tests.servers import require
 from tools.errors import ToolError
 from tools.results import QueryLimits
-from tools.sources import Source, SourceOptions
+from tools.sources.source import Source, SourceOptions
 
 ENGINES = ("sqlite", "duckdb", "postgresql", "mysql")
 SERVERS = {"postgresql": "postgres", "mysql": "mariadb"}
@@ -55,7 +55,7 @@ class Database:
         return source
 
     def scope(self, *grants, **options):
-        return self.source(**options).scope(frozenset(grants))
+        return self.source(**options).scope_of(frozenset(grants))
 
 
 def unguarded(scope, sql, limits=ROOMY):

@@ -8,9 +8,9 @@ import pytest
 from PIL import Image
 
 from tests.results import result
-from tools.chart_data import arrange, suggest_chart
-from tools.charts import draw
 from tools.errors import ToolError
+from tools.render.chart_data import arrange, suggest_chart
+from tools.render.charts import draw
 from tools.results import Chart
 
 LINE, BAR = (Chart(kind=kind, x="x", y=["y"]) for kind in ("line", "bar"))
@@ -108,7 +108,7 @@ def test_threads_draw_the_same_picture(trend):
 
 
 def test_matplotlib_waits_until_a_chart_is_drawn():
-    code = "import sys, tools.charts; sys.exit('matplotlib' in sys.modules)"
+    code = "import sys, tools.render.charts; sys.exit('matplotlib' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
 
 

@@ -204,8 +204,8 @@ def test_query_that_eats_memory_costs_only_its_worker(database, scope):
 @IN_PROCESS
 def test_worker_has_no_secrets_and_dies_with_the_bot(database):
     script = f"""
-from tools.sources import Source, QueryLimits
-scope = Source("default", {database.url!r}).scope(frozenset("n"))
+from tools.sources.source import Source, QueryLimits
+scope = Source("default", {database.url!r}).scope_of(frozenset("n"))
 print(flush=True)
 scope.query({ENDLESS!r}, QueryLimits())
 """
@@ -324,7 +324,7 @@ def test_mysql_refuses_plain_text_when_tls_is_required(database):
 def test_postgresql_values_that_python_cannot_hold_come_as_text(database):
     odd = "'infinity'::date, '1 month'::interval, 'NaN'::numeric, ARRAY[1.10], '\\x00ff'::bytea"
     url = f"{database.url}?options=-cstandard_conforming_strings%3Doff%20-cDateStyle%3DGerman"
-    scope = database.source(url).scope(frozenset())
+    scope = database.source(url).scope_of(frozenset())
     result = scope.query(f"SELECT {odd}, date '2025-01-02'", replace(ROOMY, rows=1))
     assert result.rows == [["infinity", "1 mon", "NaN", ["1.10"], "0x00ff", "2025-01-02"]]
 

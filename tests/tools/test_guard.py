@@ -5,14 +5,15 @@ from importlib import import_module
 import pytest
 
 from tests.tools.databases import failure
-from tools.catalog import Naming, Routines
+from tools.calls.find_values import _candidates_sql
 from tools.engines import MODULES
 from tools.guard.granted import Granted
 from tools.guard.lexer import MAX_CHARACTERS, MAX_NESTING
 from tools.guard.statement import check
-from tools.relations import Column
-from tools.scope import Scope
-from tools.spelling import _candidates_sql
+from tools.sources.catalog import Naming, Routines
+from tools.sources.grants import Grant
+from tools.sources.relations import Column
+from tools.sources.scope import Scope
 
 EVERY_ENGINE = sorted(set(MODULES.values()))
 OWN_CODE = Routines(
@@ -264,7 +265,8 @@ def test_the_databases_own_code_cannot_be_reached(engine, refused, allowed):
 )
 def test_look_up_of_a_spelling_is_in_the_warehouses_own_sql(engine, expected):
     catalog = catalog_of(engine)
-    scope = Scope(catalog.syntax, catalog, frozenset(catalog.relations))  # Only `dialect` is read.
+    grants = frozenset(Grant(source="default", view=name) for name in catalog.relations)
+    scope = Scope(catalog.syntax, catalog, grants)  # Only `dialect` is read.
     column = "ID" if engine == "snowflake" else "id"
     sql = _candidates_sql(scope, scope.find("orders"), column, "Café")
     assert expected.lower() in sql.lower()

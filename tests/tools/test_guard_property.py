@@ -73,9 +73,9 @@ def test_guard_agrees_with_the_authorizer(request, tmp_path):
         except sqlite3.DatabaseError:  # A CTE that refers to itself.
             continue
         compared += 1
-        result = source.scope(frozenset(read)).query(sql, ROOMY)
+        result = source.scope_of(frozenset(read)).query(sql, ROOMY)
         assert (set(result.views), result.rows) == (read, [list(row) for row in rows]), sql
         for table in read:
-            narrower = source.scope(frozenset(TABLES) - {table})
+            narrower = source.scope_of(frozenset(TABLES) - {table})
             assert failure(narrower.check, sql).kind == "missing", sql
     assert compared > 300

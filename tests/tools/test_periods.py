@@ -2,7 +2,7 @@ from datetime import date
 
 import pytest
 
-from tools.periods import frozen_period
+from tools.sql.periods import frozen_period
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,6 @@
 import pytest
 
-from tools.provenance import provenance
+from tools.sql.provenance import provenance
 
 
 @pytest.mark.parametrize(

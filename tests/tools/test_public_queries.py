@@ -8,7 +8,7 @@ from collections import defaultdict
 import pytest
 
 from tests.tools.databases import ROOMY, Database, failure, shared
-from tools.values import to_json
+from tools.engines.values import to_json
 
 pytestmark = pytest.mark.long
 
@@ -59,12 +59,14 @@ def test_public_queries_need_exactly_their_tables(
         everything = frozenset(source.catalog())
         for sql, tables in queries.items():
             needed = frozenset(map(source.resolve, tables))
-            rows = source.scope(needed).query(sql, ROOMY).rows
+            rows = source.scope_of(needed).query(sql, ROOMY).rows
             bare = to_json(bare_rows(database, sql))
             if READS_CLOCK.search(sql):
                 assert len(rows) == len(bare), sql
             else:
                 assert rows == bare, sql
             for table in needed:
-                assert failure(source.scope(everything - {table}).check, sql).kind == "missing", sql
+                assert (
+                    failure(source.scope_of(everything - {table}).check, sql).kind == "missing"
+                ), sql
         source.close()

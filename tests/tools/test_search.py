@@ -2,8 +2,8 @@ import pytest
 
 from tests.benchmarks import search as benchmark
 from tests.benchmarks.search import relation
-from tools.relations import Column, Relation
-from tools.search import Index
+from tools.context.search import Index
+from tools.sources.relations import Column, Relation
 
 CATALOG = [
     relation("shop", "orders", ["id", "total"], ["parties"]),

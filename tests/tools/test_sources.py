@@ -11,8 +11,6 @@ from sqlalchemy.dialects.postgresql.base import PGDialect
 
 from tests.servers import require
 from tests.tools.databases import ENGINES, ROOMY, Database, failure
-from tools.catalog import Naming
-from tools.catalog_cache import CatalogCache
 from tools.engines.base import Target
 from tools.engines.postgresql import PostgreSQL
 from tools.engines.redshift import Redshift
@@ -20,10 +18,12 @@ from tools.engines.sqlite import SQLite
 from tools.engines.sqlserver import SQLServer
 from tools.engines.warehouse import Warehouse
 from tools.errors import SetupError
-from tools.grants import covered
-from tools.relations import ForeignKey
 from tools.results import QueryLimits
-from tools.sources import Source, SourceOptions
+from tools.sources.catalog import Naming
+from tools.sources.catalog_cache import CatalogCache
+from tools.sources.grant_names import covered
+from tools.sources.relations import ForeignKey
+from tools.sources.source import Source, SourceOptions
 
 
 @pytest.fixture(params=ENGINES)
@@ -69,7 +69,7 @@ def source(shop):
 )
 def test_grant_is_stored_as_the_catalog_spells_it(source, typed, stored, covers):
     assert source.resolve(typed) == stored
-    assert list(source.scope(frozenset({stored})).relations) == covers
+    assert list(source.scope_of(frozenset({stored})).relations) == covers
 
 
 @pytest.mark.parametrize(
@@ -90,13 +90,13 @@ def test_grant_that_matches_nothing_or_two_things_is_refused(source, typed, mess
 
 def test_every_relation_can_be_found_and_queried_by_its_own_names(source):
     for name, relation in source.catalog().items():
-        scope = source.scope(frozenset({name}))
+        scope = source.scope_of(frozenset({name}))
         assert scope.find(relation.sql_name) == scope.find(name.upper()) == relation
         assert scope.query(f"SELECT * FROM {relation.sql_name}", ROOMY).views == [name]
 
 
 def test_materialized_view_is_described(source):
-    daily = source.scope(frozenset({"sales.*"})).find("daily")
+    daily = source.scope_of(frozenset({"sales.*"})).find("daily")
     assert (daily.kind, daily.description) == ("materialized view", "By day")
     assert [(c.name, c.type, c.description) for c in daily.columns] == [
         ("id", "integer", "The key")
@@ -110,7 +110,7 @@ def test_scope_shows_no_key_to_an_ungranted_table(database):
         " FOREIGN KEY (who) REFERENCES people (id))",
     )
     source = database.source()
-    both, alone = source.scope(frozenset({"pay", "people"})), source.scope(frozenset({"pay"}))
+    both, alone = source.scope_of(frozenset({"pay", "people"})), source.scope_of(frozenset({"pay"}))
     assert both.find("pay").foreign_keys == (ForeignKey(("who",), "people", ("id",)),)
     assert alone.find("pay").primary_key == ("id",)
     assert "people" not in repr(alone.relations)
@@ -119,17 +119,17 @@ def test_scope_shows_no_key_to_an_ungranted_table(database):
 def test_catalog_notices_a_changed_and_a_dropped_view(database, monkeypatch):
     database.execute("CREATE VIEW kept AS SELECT 1 AS a", "CREATE VIEW gone AS SELECT 1 AS a")
     source, grants = database.source(), frozenset({"*"})
-    scope = source.scope(grants)
+    scope = source.scope_of(grants)
     with pytest.raises(SetupError):
         source.resolve("new")  # Looks again, and finds no change.
-    assert source.scope(frozenset({"*"})) is scope
+    assert source.scope_of(frozenset({"*"})) is scope
 
     database.execute("DROP VIEW gone", "DROP VIEW kept", "CREATE VIEW kept AS SELECT 1 AS b")
     assert failure(scope.query, "SELECT * FROM gone", ROOMY).kind == "missing"
     deadline = time.monotonic() + 20
-    while source.scope(grants) is scope and time.monotonic() < deadline:
+    while source.scope_of(grants) is scope and time.monotonic() < deadline:
         time.sleep(0.05)
-    relations = source.scope(grants).relations
+    relations = source.scope_of(grants).relations
     assert {name: r.columns[0].name for name, r in relations.items()} == {"kept": "b"}
 
     database.execute("CREATE VIEW fresh AS SELECT 1 AS a")

@@ -3,7 +3,7 @@ import io
 
 import pytest
 
-from tools.spreadsheet import to_csv
+from tools.render.spreadsheet import to_csv
 
 
 def read(data):

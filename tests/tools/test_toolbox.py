@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.tools.shelves import SHOP, call, library, numbers, write
+from tests.tools.catalogs import SHOP, call, library, numbers, write
+from tools.calls.dispatch import TOOLS, ToolOutput, declarations, run_tool
 from tools.results import Chart, QueryLimits
-from tools.toolbox import TOOLS, ToolOutput, declarations, run_tool
 
 MONTHS = "SELECT month, total FROM orders"
 
@@ -20,8 +20,8 @@ def shop(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def shelf(shop):
-    return shop.shelf("orders", "customers")
+def scoped(shop):
+    return shop.scoped("orders", "customers")
 
 
 @pytest.fixture(scope="module")
@@ -29,7 +29,7 @@ def large(tmp_path_factory):
     script = "".join(f"CREATE TABLE t{n:03} (id INTEGER);" for n in range(120))
     script += f"CREATE TABLE wide ({', '.join(f'measure_{n} REAL' for n in range(1500))})"
     with library(write(tmp_path_factory.mktemp("large") / "large.db", script)) as catalog:
-        yield catalog.shelf()
+        yield catalog.scoped()
 
 
 def schemas(schema):
@@ -52,7 +52,7 @@ def test_declarations_use_only_keywords_that_every_provider_takes():
     assert list(query["properties"]["chart"]["properties"]) == list(Chart.model_fields)
 
 
-def test_strict_declarations_require_every_field_and_take_null_for_the_optional(shelf):
+def test_strict_declarations_require_every_field_and_take_null_for_the_optional(scoped):
     for tool in declarations(strict=True):
         assert tool["function"]["strict"] is True
         for schema in schemas(tool["function"]["parameters"]):
@@ -61,12 +61,12 @@ def test_strict_declarations_require_every_field_and_take_null_for_the_optional(
                 assert schema["additionalProperties"] is False
     page = declarations(strict=True)[0]["function"]["parameters"]["properties"]["page"]
     assert {"type": "null"} in page["anyOf"]
-    assert call(shelf, "list_tables", search=None, page=None).content["total"] == 2
+    assert call(scoped, "list_tables", search=None, page=None).content["total"] == 2
 
 
 @pytest.mark.parametrize("arguments", ["", " ", "null", "{}", None, '{"page": 0}', '{"page": "1"}'])
-def test_blank_arguments_list_the_granted_tables(shelf, arguments):
-    output = run_tool("list_tables", arguments, shelf, QueryLimits())
+def test_blank_arguments_list_the_granted_tables(scoped, arguments):
+    output = run_tool("list_tables", arguments, scoped, QueryLimits())
     assert output.content["tables"] == [{"name": "customers"}, {"name": "orders"}]
     assert output.listed == ["customers", "orders"]
 
@@ -88,8 +88,8 @@ def test_blank_arguments_list_the_granted_tables(shelf, arguments):
         ("find_values", '{"table": "orders", "column": "mnth", "text": "a"}', 'nearest: "month"'),
     ],
 )
-def test_bad_call_is_data_for_the_model(shelf, name, arguments, error):
-    output = run_tool(name, arguments, shelf, QueryLimits())
+def test_bad_call_is_data_for_the_model(scoped, name, arguments, error):
+    output = run_tool(name, arguments, scoped, QueryLimits())
     assert output.failure == "invalid"
     assert error in output.content["error"]
     assert ToolOutput.model_validate_json(output.model_dump_json()) == output
@@ -108,9 +108,9 @@ VALUES = st.recursive(
 @pytest.mark.parametrize("tool", TOOLS)
 @settings(derandomize=True, deadline=None, max_examples=60, database=None)
 @given(data=st.data())
-def test_any_arguments_give_strict_json_that_survives_storage(shelf, tool, data):
+def test_any_arguments_give_strict_json_that_survives_storage(scoped, tool, data):
     fields = data.draw(st.fixed_dictionaries(dict.fromkeys(tool.model_fields, WORDS | VALUES)))
-    output = call(shelf, tool.name, **fields)
+    output = call(scoped, tool.name, **fields)
     stored = json.dumps(output.model_dump(mode="json"), allow_nan=False)
     assert ToolOutput.model_validate(json.loads(stored)) == output
 
@@ -124,26 +124,26 @@ def test_any_arguments_give_strict_json_that_survives_storage(shelf, tool, data)
         ("list_tables", '{"search": "X grade"}'),
     ],
 )
-def test_forbidden_table_looks_missing(shelf, name, arguments):
+def test_forbidden_table_looks_missing(scoped, name, arguments):
     def seen(table):
-        output = run_tool(name, arguments.replace("X", table), shelf, QueryLimits())
+        output = run_tool(name, arguments.replace("X", table), scoped, QueryLimits())
         return output.model_dump_json().replace(table, "X")
 
     assert seen("salaries") == seen("salarias")
 
 
-def test_suggested_table_is_recorded(shelf):
-    output = call(shelf, "run_query", sql="SELECT * FROM ordrs")
+def test_suggested_table_is_recorded(scoped):
+    output = call(scoped, "run_query", sql="SELECT * FROM ordrs")
     assert (output.failure, output.listed) == ("missing", ["orders"])
     assert output.summary.startswith("Query refused: ")
     assert output.sql == "SELECT * FROM ordrs"
 
 
-def test_description_shows_keys_to_granted_tables_only(shelf):
-    orders = call(shelf, "describe_table", table="ORDERS")
+def test_description_shows_keys_to_granted_tables_only(scoped):
+    orders = call(scoped, "describe_table", table="ORDERS")
     assert orders.content["foreign_keys"][0]["table"] == "customers"
     assert (orders.views, orders.listed) == (["orders"], ["customers"])
-    customers = call(shelf, "describe_table", table="customers")
+    customers = call(scoped, "describe_table", table="customers")
     assert {"name": "country", "type": "TEXT", "values": ["DE", "ES"]} in customers.content[
         "columns"
     ]
@@ -168,8 +168,8 @@ def test_search_lists_the_matches_with_their_columns(large):
     assert table["columns"].startswith("measure_0, ") and len(table["columns"]) <= 300
 
 
-def test_query_gives_rows_and_a_summary_without_them(shelf):
-    output = call(shelf, "run_query", sql="SELECT name FROM customers WHERE id = 1")
+def test_query_gives_rows_and_a_summary_without_them(scoped):
+    output = call(scoped, "run_query", sql="SELECT name FROM customers WHERE id = 1")
     assert output.content == {
         "columns": ["name"],
         "rows": [["Müller"]],
@@ -188,8 +188,8 @@ def test_query_gives_rows_and_a_summary_without_them(shelf):
         (f"{MONTHS} LIMIT 2", QueryLimits(), "filled its own LIMIT"),
     ],
 )
-def test_partial_result_says_so(shelf, sql, limits, warning):
-    (said,) = call(shelf, "run_query", limits, sql=sql).content["warnings"]
+def test_partial_result_says_so(scoped, sql, limits, warning):
+    (said,) = call(scoped, "run_query", limits, sql=sql).content["warnings"]
     assert warning in said
 
 
@@ -201,8 +201,8 @@ def test_partial_result_says_so(shelf, sql, limits, warning):
         '{"kind": "line", "x": "month", "y": ["total"]}',
     ],
 )
-def test_chart_rides_on_the_query(shelf, chart):
-    output = call(shelf, "run_query", sql=MONTHS, chart=chart)
+def test_chart_rides_on_the_query(scoped, chart):
+    output = call(scoped, "run_query", sql=MONTHS, chart=chart)
     assert output.chart == Chart(kind="line", x="month", y=["total"])
 
 
@@ -216,21 +216,21 @@ def test_chart_rides_on_the_query(shelf, chart):
         True,
     ],
 )
-def test_unfit_chart_adds_a_note_and_keeps_the_rows(shelf, chart):
-    output = call(shelf, "run_query", sql=MONTHS, chart=chart)
+def test_unfit_chart_adds_a_note_and_keeps_the_rows(scoped, chart):
+    output = call(scoped, "run_query", sql=MONTHS, chart=chart)
     assert (output.chart, output.failure, output.content["row_count"]) == (None, None, 3)
     assert output.content["note"].startswith("No chart will be drawn.")
 
 
 @pytest.mark.parametrize("text", ["Müller Söhne", "muler sohne", "ГАЗПРОМ", "газпром нефт"])
 def test_name_is_found_among_more_values_than_are_fetched(shop, text):
-    output = call(shop.shelf("firms"), "find_values", table="firms", column="name", text=text)
+    output = call(shop.scoped("firms"), "find_values", table="firms", column="name", text=text)
     wanted = "Müller & Söhne GmbH" if text.lower().startswith("m") else "ПАО Газпром нефть"
     assert output.content == {"values": [wanted]}
 
 
-def test_name_that_is_stored_as_a_code_brings_the_few_codes(shelf):
-    output = call(shelf, "find_values", table="customers", column="Country", text="Spain")
+def test_name_that_is_stored_as_a_code_brings_the_few_codes(scoped):
+    output = call(scoped, "find_values", table="customers", column="Country", text="Spain")
     assert output.content["values"] == []
     assert output.content["all_values"] == ["DE", "ES"]
     assert output.views == ["customers"]

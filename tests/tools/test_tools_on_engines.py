@@ -2,14 +2,14 @@
 
 import pytest
 
+from tests.tools.catalogs import call, library
 from tests.tools.databases import ENGINES, Database
-from tests.tools.shelves import call, library
 
 NAMES = ["Müller & Söhne", "O'Hara Ltd", "100% Café", "Zoë", "Acme Corporation"]
 
 
 @pytest.fixture(scope="module", params=ENGINES)
-def shelf(request, tmp_path_factory):
+def scoped(request, tmp_path_factory):
     engine = request.param
     database = Database(engine, request, tmp_path_factory.mktemp(engine))
     tier, quote = "ENUM('gold', 'tin')", "`" if engine == "mysql" else '"'
@@ -26,11 +26,11 @@ def shelf(request, tmp_path_factory):
         "CREATE VIEW clients AS SELECT * FROM firms",
     )
     with library(database.url) as opened:
-        yield opened.shelf("clients")
+        yield opened.scoped("clients")
 
 
-def test_few_values_are_profiled(shelf):
-    assert shelf.overview("").shown == {"clients": ["gold", "tin", "DE", "ES"]}
+def test_few_values_are_profiled(scoped):
+    assert scoped.overview("").shown == {"clients": ["gold", "tin", "DE", "ES"]}
 
 
 @pytest.mark.parametrize(
@@ -47,17 +47,17 @@ def test_few_values_are_profiled(shelf):
         ("id", "999", "999"),
     ],
 )
-def test_real_spelling_comes_first(shelf, column, text, best):
-    output = call(shelf, "find_values", table="clients", column=column, text=text)
+def test_real_spelling_comes_first(scoped, column, text, best):
+    output = call(scoped, "find_values", table="clients", column=column, text=text)
     assert output.content["values"][0] == best
 
 
-def test_summary_of_a_failed_query_holds_no_value(shelf):
-    name = shelf.scope.identifier("Firm Name")
+def test_summary_of_a_failed_query_holds_no_value(scoped):
+    name = scoped.scope.identifier("Firm Name")
     expression = {
         "sqlite": f"json_extract('{{}}', {name})",
         "mysql": f"(SELECT {name} FROM clients)",
-    }.get(shelf.scope.source.dialect, f"CAST({name} AS INTEGER)")
-    output = call(shelf, "run_query", sql=f"SELECT {expression} FROM clients")
+    }.get(scoped.scope.source.dialect, f"CAST({name} AS INTEGER)")
+    output = call(scoped, "run_query", sql=f"SELECT {expression} FROM clients")
     assert output.summary.startswith("Query failed: ")
     assert "Müller" not in output.summary

@@ -5,7 +5,7 @@ from uuid import UUID
 
 import pytest
 
-from tools.values import Caps, collect
+from tools.engines.values import Caps, collect
 
 CAPS = Caps(rows=10, bytes=1000, cell_characters=40)
 

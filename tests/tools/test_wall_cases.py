@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 
 from tests.tools.databases import ENGINES, ROOMY, Database, shared, unguarded
+from tools.engines.values import to_json
 from tools.errors import ToolError
-from tools.values import to_json
 
 GRANTS = frozenset({"v_orders", "v_customers"})
 MACRO_FOR_A_BUILT_IN = {"sqlite": [], "duckdb": ["SELECT reverse('abc')"]}
@@ -113,7 +113,7 @@ def test_printed_login_holds_with_the_guard_off(wall):
     database.execute(*(line for line in script.splitlines() if not line.startswith("--")))
     password = re.search(r"(?:PASSWORD|IDENTIFIED BY) '(.+)'", script)[1]
     source = database.source(database.server.url("app", "wall_reader", password))
-    scope = source.scope(GRANTS)
+    scope = source.scope_of(GRANTS)
 
     assert set(source.catalog()) == GRANTS
     assert source.warnings() == []

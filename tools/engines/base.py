@@ -9,12 +9,12 @@ from urllib.parse import quote, quote_plus
 
 from sqlalchemy import URL
 
-from tools.catalog import Catalog
+from tools.engines.values import Caps, Rows
 from tools.errors import ToolError
 from tools.guard.syntax import Syntax
-from tools.relations import Relation
 from tools.results import QueryLimits
-from tools.values import Caps, Rows
+from tools.sources.catalog import Catalog
+from tools.sources.relations import Relation
 
 CATALOG_LIMITS = QueryLimits(seconds=120)
 LOGIN_ADVICE = "For one that can only read what is granted, run: datadesk grants-sql"

@@ -3,11 +3,11 @@
 from pathlib import Path
 from typing import Any
 
-from tools.catalog import Routines
 from tools.engines.embedded import Embedded
 from tools.guard import functions
 from tools.guard.keywords import SESSION_WORDS, words
 from tools.guard.syntax import POSTGRES_STRING, Syntax
+from tools.sources.catalog import Routines
 
 
 class DuckDB(Embedded):

@@ -6,14 +6,14 @@ from typing import Any, ClassVar, cast
 
 from sqlalchemy import make_url
 
-from tools.catalog import STATE_PREFIX, Catalog, Naming, Routines
 from tools.engines.base import CATALOG_LIMITS, Engine, Target, caps
 from tools.engines.failures import too_large
+from tools.engines.values import Rows
 from tools.engines.worker_pool import WorkerPool
 from tools.errors import SetupError, ToolError
-from tools.relations import Column, ForeignKey, Relation
 from tools.results import QueryLimits
-from tools.values import Rows
+from tools.sources.catalog import STATE_PREFIX, Catalog, Naming, Routines
+from tools.sources.relations import Column, ForeignKey, Relation
 
 
 class Embedded(Engine):

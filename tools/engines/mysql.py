@@ -14,18 +14,18 @@ import pymysql
 from pymysql.cursors import SSCursor
 from sqlalchemy.dialects.mysql.pymysql import MySQLDialect_pymysql
 
-from tools.catalog import Catalog
 from tools.engines import mysql_catalog, mysql_errors
 from tools.engines.base import CATALOG_LIMITS, Engine, Target, caps
 from tools.engines.failures import too_large
+from tools.engines.values import Rows, collect
 from tools.engines.watch import watch
 from tools.errors import SetupError, ToolError, not_read_only
 from tools.guard import functions
 from tools.guard.keywords import SESSION_WORDS
 from tools.guard.syntax import BACKSLASH_STRING, BACKTICKED, Syntax
-from tools.relations import Relation
 from tools.results import QueryLimits
-from tools.values import Rows, collect
+from tools.sources.catalog import Catalog
+from tools.sources.relations import Relation
 
 LARGEST_ROW = 8 * 2**20
 

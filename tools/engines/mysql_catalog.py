@@ -7,10 +7,10 @@ from typing import Any
 
 from pymysql.cursors import Cursor
 
-from tools.catalog import Catalog, Naming, Routines
 from tools.engines.base import LOGIN_ADVICE, new_password
 from tools.guard.syntax import Syntax
-from tools.relations import Column, ForeignKey, Relation
+from tools.sources.catalog import Catalog, Naming, Routines
+from tools.sources.relations import Column, ForeignKey, Relation
 
 _OWN_SCHEMAS = "table_schema NOT IN ('mysql', 'information_schema', 'performance_schema', 'sys')"
 _TABLES = f"""

@@ -11,18 +11,18 @@ import psycopg
 from sqlalchemy import create_engine
 from sqlalchemy.exc import DBAPIError
 
-from tools.catalog import Catalog
 from tools.engines import postgresql_catalog, postgresql_query
 from tools.engines.base import CATALOG_LIMITS, Engine, Target, caps, timed_out
 from tools.engines.failures import outside_grants, too_large, without_data
+from tools.engines.values import Rows
 from tools.engines.watch import watch
 from tools.errors import ToolError, not_read_only
 from tools.guard import functions
 from tools.guard.keywords import SESSION_WORDS
 from tools.guard.syntax import POSTGRES_STRING, Syntax
-from tools.relations import Relation
 from tools.results import QueryLimits
-from tools.values import Rows
+from tools.sources.catalog import Catalog
+from tools.sources.relations import Relation
 
 Connection = psycopg.Connection[Any]
 

@@ -5,10 +5,10 @@ from typing import Any
 
 import psycopg
 
-from tools.catalog import JOBS_SCHEMA, STATE_PREFIX, Catalog, Naming, Routines
 from tools.engines.base import LOGIN_ADVICE, new_password
 from tools.guard.syntax import Syntax
-from tools.relations import Column, ForeignKey, Relation, RelationKind
+from tools.sources.catalog import JOBS_SCHEMA, STATE_PREFIX, Catalog, Naming, Routines
+from tools.sources.relations import Column, ForeignKey, Relation, RelationKind
 
 Connection = psycopg.Connection[Any]
 

@@ -13,9 +13,9 @@ from psycopg import pq
 from psycopg.adapt import Transformer
 
 from tools.engines.failures import outside_grants
+from tools.engines.values import Caps, Rows, collect
 from tools.errors import not_read_only
-from tools.relations import Relation
-from tools.values import Caps, Rows, collect
+from tools.sources.relations import Relation
 
 Connection = psycopg.Connection[Any]
 

@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from tools.catalog import Routines
 from tools.engines.warehouse import REFUSED_WORDS, Warehouse
 from tools.guard.functions import WAREHOUSE
 from tools.guard.keywords import words
 from tools.guard.syntax import BACKSLASH_STRING, Syntax
+from tools.sources.catalog import Routines
 
 
 class Snowflake(Warehouse):

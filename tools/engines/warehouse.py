@@ -13,14 +13,14 @@ from sqlalchemy import Connection, Inspector, NullPool, create_engine, inspect
 from sqlalchemy import Engine as Connector
 from sqlalchemy.exc import NoSuchModuleError
 
-from tools.catalog import Catalog, Naming, Routines
 from tools.engines.base import Engine, Target, caps
+from tools.engines.values import Rows, collect
 from tools.engines.watch import watch
 from tools.errors import SetupError, ToolError
 from tools.guard.keywords import SESSION_WORDS, words
-from tools.relations import Column, Relation, RelationKind
 from tools.results import QueryLimits
-from tools.values import Rows, collect
+from tools.sources.catalog import Catalog, Naming, Routines
+from tools.sources.relations import Column, Relation, RelationKind
 
 log = logging.getLogger(__name__)
 

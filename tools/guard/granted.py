@@ -2,9 +2,9 @@
 
 from collections.abc import Mapping, Sequence
 
-from tools.catalog import Catalog, near_names
 from tools.errors import ToolError
-from tools.relations import Relation
+from tools.sources.catalog import Catalog, near_names
+from tools.sources.relations import Relation
 
 
 class Granted:

@@ -17,7 +17,7 @@ from tools.guard.keywords import QUERY_WORDS
 from tools.guard.lexer import Tokens, lex
 from tools.guard.parser import parse
 from tools.guard.tables import Edits, Tables
-from tools.relations import Relation
+from tools.sources.relations import Relation
 
 _QUERIES = (exp.Select, exp.SetOperation, exp.Subquery, exp.Values, exp.Pivot)
 _WRITES = (exp.DML, exp.DDL, exp.Command, exp.Drop, exp.Alter, exp.Into, exp.Set)

@@ -13,7 +13,7 @@ from tools.guard.granted import Granted
 from tools.guard.keywords import QUERY_WORDS
 from tools.guard.lexer import Token, Tokens
 from tools.guard.parser import NAMED_AT
-from tools.relations import Relation
+from tools.sources.relations import Relation
 
 Edits = dict[int, str]  # What to write in place of the token that starts at an offset.
 

@@ -6,8 +6,8 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from bot.agent.checking.numerals import numerals
-from tools.provenance import provenance
 from tools.results import Result
+from tools.sql.provenance import provenance
 
 WORD = re.compile(r"[^\W_]+")
 DIGIT = re.compile(r"\d")

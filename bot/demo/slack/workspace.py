@@ -5,7 +5,7 @@ import threading
 import time
 from collections import defaultdict
 
-from bot.demo.slack.courier import Courier
+from bot.demo.slack.event_sender import EventSender
 from bot.demo.slack.records import (
     FAMILIES,
     Channel,
@@ -22,7 +22,7 @@ STATUS_SECONDS = 120
 EVENT_SCOPES = {"app_mention": "app_mentions:read", "user_change": "users:read"}
 
 
-class Workspace(Courier):
+class Workspace(EventSender):
     team_id = "T0DEMO"
     app_id = "A0DEMO"
     bot_id = "B0DEMO"

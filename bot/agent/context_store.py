@@ -1,0 +1,41 @@
+"""The descriptions and definitions that a team imported, by source."""
+
+import uuid
+
+import sqlalchemy as sa
+
+from bot.state.database import State, upsert
+from bot.state.tables.knowledge import descriptions
+from tools.context.descriptions import Descriptions
+from tools.context.scoped_catalog import ScopedCatalog
+from tools.context.scoped_catalog_cache import ScopedCatalogCache
+from tools.sources.scope import Scope
+
+
+class ContextStore:
+    def __init__(self, state: State, catalogs: ScopedCatalogCache) -> None:
+        self.state = state
+        self.catalogs = catalogs
+        self._cache: dict[str, tuple[str | None, Descriptions]] = {}
+
+    def catalog(self, scope: Scope) -> ScopedCatalog:
+        return self.catalogs.get(scope, self.load(scope.source.name))
+
+    def load(self, source: str) -> Descriptions:
+        """The same object until an import changes it: the catalogs's cache depends on that."""
+        row = self.state.first(_REVISION, source=source)
+        revision = row["revision"] if row else None
+        if source not in self._cache or self._cache[source][0] != revision:
+            row = self.state.first(descriptions.select().where(descriptions.c.source == source))
+            self._cache[source] = revision, Descriptions(**row["content"] if row else {})
+        return self._cache[source][1]
+
+    def save(self, source: str, content: Descriptions) -> None:
+        row = {"source": source, "content": content.model_dump(mode="json")}
+        with self.state.begin() as connection:
+            upsert(connection, descriptions, row | {"revision": uuid.uuid4().hex})
+
+
+_REVISION = sa.select(descriptions.c.revision).where(
+    descriptions.c.source == sa.bindparam("source")
+)

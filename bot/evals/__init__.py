@@ -1,0 +1,1 @@
+"""Scoring a model against questions with known SQL."""

@@ -1,0 +1,79 @@
+"""Files of questions with known SQL: for `eval`, and for moving verified queries about."""
+
+import json
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from bot.agent.verified import Verified
+from tools.errors import SetupError
+from tools.files.user_files import load_yaml, read_bytes
+from tools.files.yaml_file import Entries
+
+SHAPE = 'Each entry needs a "question" and its "sql".'
+
+
+@dataclass(frozen=True)
+class Case:
+    place: str  # Where it is written, for messages.
+    question: str
+    sql: str
+    id: str = ""
+    instructions: str = ""
+    db: str = ""
+    dialect: str = ""
+    source: str = ""
+    by: str = ""
+    views: tuple[str, ...] = ()  # Needed for a verified query, besides those that it reads.
+
+
+def read_cases(path: Path) -> list[Case]:
+    if path.suffix.lower() in (".yml", ".yaml", ".json"):
+        document = load_yaml(path)
+        if isinstance(document, Entries) and len(document) == 1:  # Such as "questions:".
+            document = next(iter(document.values()))
+        if not isinstance(document, list):
+            raise SetupError(
+                f'{path} must be a list, with items such as "- question: ...". {SHAPE}'
+            )
+        entries = [(getattr(entry, "line", 1), entry) for entry in document if entry]
+    else:
+        entries = list(_json_lines(path))
+    if not entries:
+        raise SetupError(f"{path} holds no questions. {SHAPE}")
+    return [_case(path, line, entry) for line, entry in entries]
+
+
+def write_cases(queries: Iterable[Verified]) -> str:
+    fields = {"question", "sql", "source", "views", "by"}
+    entries = [query.model_dump(include=fields) for query in queries]
+    return yaml.safe_dump(entries, sort_keys=False, allow_unicode=True)
+
+
+def _json_lines(path: Path) -> Iterable[tuple[int, Any]]:
+    for number, line in enumerate(read_bytes(path).splitlines(), 1):
+        if line.strip():
+            try:
+                yield number, json.loads(line)
+            except (ValueError, RecursionError):
+                fix = "Write one JSON object a line in UTF-8, or name a YAML file .yml."
+                raise SetupError(f"{path}, line {number}: This is not valid JSON. {fix}") from None
+
+
+def _case(path: Path, line: int, entry: Any) -> Case:
+    given = Entries(path, line)
+    if isinstance(entry, dict):
+        given.update({key.strip().lower(): value for key, value in entry.items()})
+    if not all(isinstance(given.get(key), str) and given.text(key) for key in ("question", "sql")):
+        raise given.error(None, SHAPE)
+    if not isinstance(views := given.get("views") or [], list):
+        raise given.error(None, '"views" must be a list, such as ["orders"].')
+    texts = {
+        key: given.text(key) if isinstance(given[key], str) else str(given[key])
+        for key in Case.__dataclass_fields__.keys() - {"place", "views"}
+        if given.get(key)
+    }
+    return Case(f"{path}, line {line}", views=tuple(map(str, views)), **texts)

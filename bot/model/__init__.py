@@ -1,0 +1,1 @@
+"""The model APIs, behind our own message type."""

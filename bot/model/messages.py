@@ -1,0 +1,63 @@
+"""What passes between the loop and a model."""
+
+from collections.abc import Callable, Sequence
+from typing import Literal, Protocol
+
+from pydantic import BaseModel
+
+from tools.results import Json
+
+Message = Json
+ToolChoice = Literal["auto", "none"]
+StopCheck = Callable[[], None]  # Called during a wait, which it ends by raising.
+STOP_CHECK_SECONDS = 0.5
+
+
+class Usage(BaseModel):
+    model_calls: int = 0
+    prompt_tokens: int = 0
+    cached_tokens: int = 0  # The part of `prompt_tokens` that the provider had cached.
+    completion_tokens: int = 0
+    total_tokens: int = 0
+    seconds: float = 0
+
+    def __add__(self, other: "Usage") -> "Usage":
+        return Usage(**{name: value + getattr(other, name) for name, value in self})
+
+
+class Call(BaseModel):
+    id: str
+    name: str
+    arguments: str  # As the model wrote them, so perhaps not JSON.
+
+
+class Reply(BaseModel):
+    message: Message  # To be sent back as it is: only what a provider would refuse is repaired.
+    text: str  # For people: without thinking or tool markup. Can be empty.
+    calls: list[Call] = []
+    usage: Usage = Usage()
+    cut_off: bool = False  # The model ran out of output tokens.
+
+
+class ModelError(Exception):
+    """The message is a plain sentence for the asker; `detail` is for the log. Neither has a key."""
+
+    def __init__(self, message: str, detail: str = "", *, overflow: bool = False) -> None:
+        super().__init__(message)
+        self.detail = detail
+        self.overflow = overflow
+
+
+class Model(Protocol):
+    @property
+    def name(self) -> str: ...
+
+    def complete(
+        self,
+        messages: Sequence[Message],
+        tools: Sequence[Json],
+        tool_choice: ToolChoice,
+        seconds: float,
+        check_stop: StopCheck = lambda: None,
+    ) -> Reply:
+        """Return the next assistant message within `seconds`, or raise `ModelError`."""

@@ -1,0 +1,1 @@
+"""Stored queries run again on a schedule, with no model."""

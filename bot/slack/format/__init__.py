@@ -1,0 +1,1 @@
+"""Blocks and text, within Slack's limits."""

@@ -1,0 +1,80 @@
+"""Block Kit's parts, cut to Slack's limits. Only `marked` reads markup; all else is plain text."""
+
+import json
+from collections.abc import Sequence
+from typing import Any
+
+from bot.slack.format.text import clip
+from tools.results import Json
+
+
+def plain(text: str, most: int = 3_000) -> Json:
+    return {"type": "plain_text", "text": clip(text.strip() or "–", most), "emoji": False}
+
+
+def section(text: str) -> Json:
+    return {"type": "section", "text": plain(text)}
+
+
+def marked(mrkdwn: str, accessory: Json | None = None) -> Json:
+    """The caller escapes whatever it did not write itself."""
+    text = {"type": "mrkdwn", "text": clip(mrkdwn, 3_000), "verbatim": True}
+    return {"type": "section", "text": text} | ({"accessory": accessory} if accessory else {})
+
+
+def header(text: str) -> Json:
+    return {"type": "header", "text": plain(text, 150)}
+
+
+def note(text: str) -> Json:
+    return {"type": "context", "elements": [plain(text, 1_000)]}
+
+
+def code(text: str, most: int = 10_000) -> Json:
+    elements = [{"type": "text", "text": clip(text.strip() or "–", most)}]
+    return {
+        "type": "rich_text",
+        "elements": [{"type": "rich_text_preformatted", "elements": elements}],
+    }
+
+
+def button(label: str, action: str, value: str, style: str = "") -> Json:
+    text = plain(label, 75) | {"emoji": True}  # Labels are ours, and Slack stores 👍 as :+1:.
+    element = {"type": "button", "text": text, "action_id": action, "value": value}
+    return element | ({"style": style} if style else {})
+
+
+def actions(*elements: Json) -> Json:
+    return {"type": "actions", "elements": list(elements)}
+
+
+def option(label: str, value: str = "") -> Json:
+    return {"text": plain(label, 75), "value": value or label}
+
+
+def field(label: str, id: str, kind: str, *, optional: bool = False, **element: Any) -> Json:
+    """An input whose block and element share an id. Empty settings are left out."""
+    element = {"type": kind, "action_id": id} | {k: v for k, v in element.items() if v or v == 0}
+    label_text = plain(label, 2_000)
+    return {
+        "type": "input",
+        "block_id": id,
+        "label": label_text,
+        "element": element,
+        "optional": optional,
+    }
+
+
+def choice(label: str, id: str, options: Sequence[Json], initial: int = 0) -> Json:
+    return field(label, id, "static_select", options=options[:100], initial_option=options[initial])
+
+
+def modal(title: str, blocks: Sequence[Json], submit: str = "", id: str = "", **kept: Any) -> Json:
+    view = {"type": "modal", "title": plain(title, 24), "blocks": list(blocks)[:100]}
+    if not submit:
+        return view | {"close": plain("Close")}
+    return view | {
+        "submit": plain(submit, 24),
+        "callback_id": id,
+        "private_metadata": json.dumps(kept),
+    }

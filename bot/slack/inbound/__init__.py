@@ -1,0 +1,1 @@
+"""From Slack's requests to values and handlers."""

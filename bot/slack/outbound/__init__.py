@@ -1,0 +1,1 @@
+"""Posting: replies, progress, notices and files."""

@@ -1,0 +1,124 @@
+"""Messages other than answers. Each is owed as a job and posted once, under that job's `key`."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+
+from bot.access.gate import AccessDenied
+from bot.access.names import is_person
+from bot.access.requests import Request
+from bot.slack.api import RETRY_SECONDS, SlackFailure, SlackRefused
+from bot.slack.format import blocks
+from bot.slack.format.reply import plan_in_words
+from bot.slack.format.text import escape, mention
+from bot.slack.office import Office
+from bot.slack.outbound.poster import Destination, Draft
+from bot.slack.views.requests import request_blocks
+from bot.state.posts import load_post
+from bot.state.questions import TERMINAL, reference
+from tools.results import Json
+
+
+@dataclass(frozen=True)
+class Notices:
+    office: Office
+    key: str
+
+    def announce(self, holder: str, by: str, changes: list[str]) -> None:
+        if holder == TERMINAL:  # Slack would take the word for a channel's name.
+            return
+        text = f"{mention(by)} changed what can be queried here{self._listed(holder, changes)}."
+        self._post(self.key, holder, [blocks.marked(text)])
+
+    def tell_of_pause(self, holder: str) -> None:
+        access = self.office.grants.of(holder)
+        if not access.views:
+            return
+        try:
+            self.office.gate.check_audience(access)
+        except AccessDenied as refusal:
+            if refusal.reason == "audience":
+                edit = blocks.button("Edit access", "open_access", holder)
+                self._tell_admins(self.key, [blocks.marked(f"{mention(holder)}: {refusal}", edit)])
+
+    def tell_of_request(self, question: str) -> None:
+        if (request := self.office.requests.get(question)) and not request.decided_by:
+            self._tell_admins(f"request:{question}", request_blocks(request))
+
+    def tell_of_decision(self, question: str, approved: bool, changes: list[str]) -> None:
+        if not (request := self.office.requests.get(question)):
+            return
+        asked, by = request.question, str(request.decided_by)
+        verdict = f"{mention(by)} {'approved' if approved else 'declined'}"
+        granted = self._listed(asked.holder, changes)
+        text = f"{verdict} the request from {mention(request.user)}{granted}."
+        ts = self._post(
+            f"decision:{question}", asked.channel, [blocks.marked(text)], asked.thread_ts
+        )
+        if ts and approved:
+            # The first asking has had its one reply, so this notice stands as the second.
+            again = {
+                "id": reference(asked.channel, ts),
+                "ts": ts,
+                "asked_at": self.office.state.now(),
+            }
+            self.office.intake.offer(asked.model_copy(update=again), addressed=True)
+        if changes and not is_person(asked.holder):
+            self.announce(asked.holder, by, changes)
+        self._close_admins_messages(request, verdict)
+
+    def tell_of_schedule(self, schedule: str, thread: str) -> None:
+        if found := self.office.schedules.get(schedule):
+            timing = plan_in_words(found.plan, self.office.state.now())
+            parts = [
+                blocks.marked(f"{mention(found.owner)} scheduled: {escape(found.plan.title)}"),
+                blocks.note(f"{timing}\nTo change it: /datadesk schedules"),
+            ]
+            self._post(self.key, found.channel, parts, thread)
+
+    def tell_owner(self, schedule: str, why: str) -> None:
+        if found := self.office.schedules.get(schedule):
+            title, where = escape(found.plan.title), mention(found.holder)
+            paused = not found.next_run_at
+            what = "is paused" if paused else "could not run just now"
+            text = f'Your schedule "{title}" in {where} {what}. {escape(why)}'
+            resume = blocks.button("Resume", "schedule_resume", schedule) if paused else None
+            self._post(self.key, found.owner, [blocks.marked(text, resume)])
+
+    def _close_admins_messages(self, request: Request, verdict: str) -> None:
+        """Put the verdict where each admin's buttons were."""
+        parts = [*request_blocks(request, with_buttons=False), blocks.marked(f"{verdict} this.")]
+        for admin in self.office.people.admins():
+            post = load_post(self.office.state, f"request:{request.question.id}:{admin}")
+            if post and post.ts:
+                with suppress(SlackFailure):
+                    self.office.slack.call(
+                        "chat.update",
+                        retry_seconds=RETRY_SECONDS,
+                        channel=post.channel,
+                        ts=post.ts,
+                        text=f"{verdict} a request.",
+                        blocks=parts,
+                    )
+
+    def _listed(self, holder: str, changes: list[str]) -> str:
+        """The views' names, unless someone is here who may not be shown data."""
+        try:
+            if changes and not is_person(holder):
+                self.office.gate.check_audience(self.office.grants.of(holder))
+        except AccessDenied:
+            return ""
+        return escape(f" ({'; '.join(changes)})") if changes else ""
+
+    def _tell_admins(self, key: str, parts: list[Json]) -> None:
+        for admin in self.office.people.admins():
+            self._post(f"{key}:{admin}", admin, parts)
+
+    def _post(
+        self, key: str, to: str, parts: list[Json], thread_ts: str | None = None
+    ) -> str | None:
+        try:
+            channel = self.office.slack.direct_channel(to) if is_person(to) else to
+        except SlackRefused:
+            return None
+        draft = Draft(parts[0]["text"]["text"], parts)
+        return self.office.poster.post(Destination(key, channel, thread_ts), lambda _: draft)

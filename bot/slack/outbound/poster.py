@@ -1,0 +1,193 @@
+"""Posting a message exactly once. Slack has no idempotency key, so we write down the intent,
+post, and write down the result. An intent with no result is settled by looking in Slack."""
+
+import logging
+import threading
+import time
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext, suppress
+from dataclasses import dataclass, field
+
+from bot.slack.api import (
+    RETRY_SECONDS,
+    EffectUnknown,
+    RateLimited,
+    Slack,
+    SlackFailure,
+    SlackRefused,
+)
+from bot.slack.directory import is_ours
+from bot.state.database import State
+from bot.state.posts import Post, claim_post, confirm_post, load_post, release_post
+from tools.results import Json
+
+log = logging.getLogger(__name__)
+CROWDED_SECONDS = 3
+CLOCK_SKEW_SECONDS = 300
+
+
+@dataclass(frozen=True)
+class Destination:
+    key: str  # Names the message for ever.
+    channel: str
+    thread_ts: str | None = None
+    event_type: str = "datadesk_notice"
+    payload: Json = field(default_factory=dict)
+
+    @property
+    def metadata(self) -> Json:
+        return {"event_type": self.event_type, "event_payload": self.payload or {"key": self.key}}
+
+
+@dataclass(frozen=True)
+class Draft:
+    text: str  # Escaped.
+    blocks: list[Json]
+    short_text: str = ""  # Goes alone if Slack refuses the blocks. Longer text would be split.
+
+
+class Poster:
+    def __init__(self, slack: Slack, state: State) -> None:
+        self.slack = slack
+        self.state = state
+        self._limited_until: defaultdict[str, float] = defaultdict(float)
+        self._lines: defaultdict[str, threading.Lock] = defaultdict(threading.Lock)
+
+    def post(self, destination: Destination, compose: Callable[[bool], Draft]) -> str | None:
+        """Keep at it until the message is in Slack, and return its `ts`; or None if Slack will
+        never take it. `compose` is called just before each attempt, and told whether blocks
+        are still being tried."""
+        with_blocks = True
+        while True:
+            try:
+                if ts := self.find(destination):
+                    return ts
+            except SlackRefused as refusal:
+                return self._give_up(destination, refusal)
+            try:
+                with self._turn(destination.channel):
+                    if ts := self.attempt(
+                        destination, compose(with_blocks), with_blocks=with_blocks
+                    ):
+                        return ts
+            except SlackRefused as refusal:
+                if not with_blocks or str(refusal) == "thread_not_found":
+                    return self._give_up(destination, refusal)
+                with_blocks = False
+            except (RateLimited, EffectUnknown) as failure:
+                log.info("post delayed", extra={"key": destination.key, "cause": str(failure)})
+
+    def attempt(
+        self,
+        destination: Destination,
+        draft: Draft,
+        *,
+        with_blocks: bool = True,
+        progress_of: str | None = None,
+    ) -> str | None:
+        """One try. None if it was not made, because another has been."""
+        if not claim_post(self.state, destination.key, destination.channel, progress_of):
+            return None
+        # Slack can drop metadata with only a warning, so the key goes in a block as well.
+        blocks = [draft.blocks[0] | {"block_id": destination.key}, *draft.blocks[1:]]
+        try:
+            response = self.slack.call(
+                "chat.postMessage",
+                channel=destination.channel,
+                thread_ts=destination.thread_ts,
+                text=draft.text if with_blocks else draft.short_text or draft.text,
+                blocks=blocks if with_blocks else None,
+                metadata=destination.metadata,
+                parse="none",
+                unfurl_links=False,
+                unfurl_media=False,
+            )
+        except (RateLimited, SlackRefused):
+            release_post(self.state, destination.key, time.time())
+            raise
+        if (
+            destination.thread_ts
+            and "message" in response
+            and "thread_ts" not in response["message"]
+        ):
+            raise self._remove_stray(destination, response["ts"])
+        confirm_post(self.state, destination.key, response["ts"])
+        return str(response["ts"])
+
+    def find(self, destination: Destination) -> str | None:
+        """The message's `ts` if it was posted. None only when it is safe to post it."""
+        while post := load_post(self.state, destination.key):
+            if post.ts:
+                return post.ts
+            wait = post.intent_at + self.slack.timeout * 1.1 - time.time()
+            try:
+                if ts := self._look(destination, post):
+                    confirm_post(self.state, destination.key, ts)
+                    return ts
+            except (RateLimited, EffectUnknown) as failure:
+                self.slack.pause(failure.seconds if isinstance(failure, RateLimited) else 2)
+                continue
+            if wait <= 0:  # The request that the intent announced can no longer be under way.
+                release_post(self.state, destination.key, post.intent_at)
+            self.slack.pause(wait)
+        return None
+
+    def crowded(self, channel: str) -> bool:
+        """Whether replies are waiting on this channel's rate limit."""
+        recently = time.monotonic() < self._limited_until[channel] + CROWDED_SECONDS
+        return recently or self._lines[channel].locked()
+
+    @contextmanager
+    def _turn(self, channel: str) -> Iterator[None]:
+        """Posts go side by side until Slack says to slow down, and then one after another."""
+        with self._lines[channel] if self.crowded(channel) else nullcontext():
+            self.slack.pause(self._limited_until[channel] - time.monotonic())
+            try:
+                yield
+            except RateLimited as limit:
+                self._limited_until[channel] = time.monotonic() + limit.seconds
+                raise
+
+    def _look(self, destination: Destination, post: Post) -> str | None:
+        if not destination.thread_ts:
+            return self._search("conversations.history", destination, post)
+        try:
+            return self._search(
+                "conversations.replies", destination, post, ts=destination.thread_ts
+            )
+        except SlackRefused:
+            if stray := self._search("conversations.history", destination, post):
+                raise self._remove_stray(destination, stray) from None
+            raise
+
+    def _search(
+        self, method: str, destination: Destination, post: Post, **where: str
+    ) -> str | None:
+        for message in self.slack.pages(
+            method,
+            "messages",
+            retry_seconds=0,
+            channel=destination.channel,
+            oldest=f"{post.intent_at - CLOCK_SKEW_SECONDS:.6f}",
+            include_all_metadata=True,
+            limit=200,
+            **where,
+        ):
+            ids = [block.get("block_id") for block in message.get("blocks", [])]
+            marked = destination.key in ids or message.get("metadata") == destination.metadata
+            if marked and is_ours(self.slack, message):
+                return str(message["ts"])
+        return None
+
+    def _remove_stray(self, destination: Destination, ts: str) -> SlackRefused:
+        """A reply to a deleted message lands in the channel itself, with no error."""
+        with suppress(SlackFailure):
+            self.slack.call(
+                "chat.delete", retry_seconds=RETRY_SECONDS, channel=destination.channel, ts=ts
+            )
+        return SlackRefused("thread_not_found")
+
+    def _give_up(self, destination: Destination, refusal: SlackRefused) -> str | None:
+        log.warning("post refused", extra={"key": destination.key, "cause": str(refusal)})
+        return None

@@ -1,0 +1,259 @@
+"""The progress reply. It runs on a thread of its own, and is the first thing to give way."""
+
+import logging
+import threading
+import time
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from typing import Literal
+
+from bot.access.gate import AccessDenied
+from bot.agent.outcome import Outcome, ToolRun, load_outcome
+from bot.agent.steps import AccessCheck
+from bot.slack.api import EffectUnknown, RateLimited, ShuttingDown, SlackFailure, SlackRefused
+from bot.slack.format import blocks
+from bot.slack.format.text import fallback
+from bot.slack.outbound.poster import Destination, Draft, Poster
+from bot.state.posts import load_post, mark_progress, stale_progress
+from bot.state.questions import Question, load_question
+from tools.errors import ToolError
+
+log = logging.getLogger(__name__)
+Style = Literal["edits", "replies"]
+MERGE_SECONDS = 1.5  # Changes this close together share one edit.
+HEAD_START_SECONDS = 0.5  # An answer that is ready sooner than this lets progress land first.
+MOST_CALLS = 10
+MOST_OWED_EDITS = 50  # A minute's worth. A new progress reply would only add to them.
+WORKING = "Working on it…"
+ENDINGS = {"stopped": "Stopped.", "failed": "Could not finish.", "refused": "Could not go on."}
+
+
+class ProgressLimiter:
+    """What all progress replies share: Slack counts edits for the whole workspace."""
+
+    def __init__(self, poster: Poster, style: Style, give_way: Callable[[], None]) -> None:
+        self.poster = poster
+        self.style = style
+        self.give_way = give_way  # Waits while answers need the CPU.
+        # The questions whose own thread is still at work, and whether each has ended.
+        self.closing: dict[str, threading.Event] = {}
+        self.owed_edits = 0  # Closing edits go before any other.
+        self._no_edits_until = 0.0
+        self._no_posts_until: dict[str, float] = {}
+
+    def is_closing_any(self) -> bool:
+        return any(ended.is_set() for ended in list(self.closing.values()))
+
+    def post(self, destination: Destination, draft: Draft, progress_of: str | None) -> str | None:
+        """One try, and none while final replies or closing edits are waiting."""
+        limited = time.monotonic() < self._no_posts_until.get(destination.channel, 0)
+        if (
+            limited
+            or self.poster.crowded(destination.channel)
+            or self.owed_edits >= MOST_OWED_EDITS
+        ):
+            return None
+        try:
+            return self.poster.attempt(destination, draft, progress_of=progress_of)
+        except RateLimited as limit:
+            self._no_posts_until[destination.channel] = time.monotonic() + limit.seconds
+        except SlackFailure as failure:
+            log.info("progress dropped", extra={"key": destination.key, "cause": str(failure)})
+        return None
+
+    def edit(self, destination: Destination, ts: str, draft: Draft) -> bool:
+        """False if the edit was dropped and is worth making later."""
+        if time.monotonic() < self._no_edits_until:
+            return False
+        first = draft.blocks[0] | {"block_id": destination.key}
+        content = {"text": draft.text, "blocks": [first, *draft.blocks[1:]], "parse": "none"}
+        try:
+            self.poster.slack.call(
+                "chat.update", retry_seconds=0, channel=destination.channel, ts=ts, **content
+            )
+        except RateLimited as limit:
+            self._no_edits_until = time.monotonic() + limit.seconds
+            return False
+        except EffectUnknown:
+            return False
+        except SlackRefused as refusal:
+            log.info("edit refused", extra={"key": destination.key, "cause": str(refusal)})
+        return True
+
+    def tidy(self) -> None:
+        """Make the closing edits that a crash or the rate limit held up."""
+        state = self.poster.state
+        stale = stale_progress(state, MOST_OWED_EDITS, but=list(self.closing))
+        self.owed_edits = len(stale)
+        for post in stale:
+            id = str(post.progress_of)
+            if stored := load_question(state, id):
+                destination = _destination(stored[0])
+                with suppress(SlackRefused):
+                    ts = self.poster.find(destination)
+                    # The SQL is left out: who may see it now is not known here.
+                    ended = load_outcome(state, id)
+                    draft = _draft(_ending(ended[1] if ended else None), [])
+                    if ts and not self.edit(destination, ts, draft):
+                        return
+            mark_progress(state, post.key, None)
+            self.owed_edits -= 1
+
+
+class Progress:
+    def __init__(self, limiter: ProgressLimiter, question: Question) -> None:
+        self.limiter = limiter
+        self.poster = limiter.poster
+        self.question = question
+        self._check_access: AccessCheck = lambda: None
+        self._rounds: list[Sequence[ToolRun]] = []
+        self._outcome: Outcome | None = None
+        self._final_ts: str | None = None
+        self._status_set = False
+        self._changed_at = 0.0
+        self._changed, self._landed, self._ended = (threading.Event() for _ in range(3))
+        self._thread = threading.Thread(target=self._run, name="progress", daemon=True)
+
+    def start(self) -> None:
+        if not self._changed_at:
+            self._changed_at = time.monotonic()
+            self.limiter.closing[self.question.id] = self._ended
+            self._thread.start()
+
+    def show(self, runs: Sequence[ToolRun], check: AccessCheck) -> None:
+        self._check_access = check
+        self._rounds.append(runs)
+        self.start()
+        if self.limiter.style == "replies":
+            self._changed_at = time.monotonic()
+            self._landed.clear()
+        self._changed.set()
+
+    def let_land(self) -> None:
+        self._landed.wait(self._changed_at + HEAD_START_SECONDS - time.monotonic())
+
+    def end(self, outcome: Outcome | None, final_ts: str | None) -> None:
+        """With no outcome the question goes on elsewhere, and its reply is left as it is."""
+        self._outcome, self._final_ts = outcome, final_ts
+        self._ended.set()
+        self._changed.set()
+
+    def _run(self) -> None:
+        try:
+            if self.limiter.style == "replies":
+                self._post_rounds()
+            else:
+                self._edit_in_place()
+            if self._status_set:
+                self._set_status("")
+        except (
+            Exception,
+            ShuttingDown,
+        ) as error:  # `ProgressLimiter.tidy` finishes what this could not.
+            log.info(
+                "progress dropped",
+                extra={"reference": self.question.id, "cause": type(error).__name__},
+            )
+        finally:
+            self._landed.set()
+            del self._check_access  # It refers back to this, and would keep the rows in memory.
+            self.limiter.closing.pop(self.question.id, None)
+
+    def _edit_in_place(self) -> None:
+        id, destination = self.question.id, _destination(self.question)
+        ts = self._post(destination, _draft(WORKING, [], id), progress_of=id)
+        self._landed.set()
+        while self._changed.wait() and not self._ended.wait(MERGE_SECONDS):
+            self.limiter.give_way()
+            self._changed.clear()
+            if self._ended.is_set():
+                break
+            runs = [run for runs in self._rounds for run in runs]
+            draft = _draft(WORKING, self._permitted(runs), id)
+            if not ts or self.limiter.owed_edits or not self.limiter.edit(destination, ts, draft):
+                self._set_status(f"is on step {len(self._rounds) + 1}…")
+        if not ts or not self._outcome:
+            return
+        self.limiter.give_way()
+        last = _draft(_ending(self._outcome), self._permitted(self._outcome.runs))
+        closed = self._remove_if_late(ts) or self.limiter.edit(destination, ts, last)
+        # Marked either way: another replica may have tidied it before our last "working" landed.
+        mark_progress(self.poster.state, destination.key, None if closed else id)
+
+    def _post_rounds(self) -> None:
+        self._set_status("is working…")
+        posted, ts = 0, None
+        while not self._ended.is_set():
+            if posted == len(self._rounds):
+                self._landed.set()
+                self._changed.wait()
+                self._changed.clear()
+                continue
+            runs = self._permitted(self._rounds[posted])
+            draft = _draft(f"Step {posted + 1}", runs, self.question.id)
+            posted += 1
+            ts = self._post(_destination(self.question, posted), draft)
+        if ts:
+            self._remove_if_late(ts)
+
+    def _permitted(self, runs: Sequence[ToolRun]) -> Sequence[ToolRun]:
+        """SQL can quote values, and access can have changed while this waited its turn."""
+        try:
+            self._check_access()
+        except (AccessDenied, ToolError):
+            return []
+        return runs
+
+    def _remove_if_late(self, ts: str) -> bool:
+        """Progress that lands after the answer is of no use."""
+        if self._final_ts and float(ts) > float(self._final_ts):
+            with suppress(SlackFailure):
+                self.poster.slack.call("chat.delete", channel=self.question.channel, ts=ts)
+                return True
+        return False
+
+    def _post(
+        self, destination: Destination, draft: Draft, progress_of: str | None = None
+    ) -> str | None:
+        if ts := self.limiter.post(destination, draft, progress_of):
+            return ts
+        if (earlier := load_post(self.poster.state, destination.key)) and earlier.ts:
+            return earlier.ts
+        self._landed.set()
+        self._set_status("is working…")
+        return None
+
+    def _set_status(self, status: str) -> None:
+        self._status_set = True
+        with suppress(SlackFailure):
+            self.poster.slack.call(
+                "assistant.threads.setStatus",
+                channel_id=self.question.channel,
+                thread_ts=self.question.thread_ts,
+                status=status,
+            )
+
+
+def _destination(question: Question, round: int = 0) -> Destination:
+    key = f"progress:{question.id}:{round}"
+    return Destination(key, question.channel, question.thread_ts, "datadesk_progress")
+
+
+def _ending(outcome: Outcome | None) -> str:
+    return ENDINGS.get(outcome.status, "Done.") if outcome else "Done."
+
+
+def _draft(heading: str, runs: Sequence[ToolRun], stoppable: str = "") -> Draft:
+    new = [run.output for run in runs if not run.repeated]
+    parts, lines = [blocks.note(heading)], [heading]
+    if len(new) > MOST_CALLS:
+        parts.append(blocks.note(f"{len(new) - MOST_CALLS} earlier calls are not shown."))
+    for output in new[-MOST_CALLS:]:
+        parts += [
+            blocks.note(output.summary),
+            *([blocks.code(output.sql, 700)] if output.sql else []),
+        ]
+        lines += filter(None, [output.summary, output.sql])
+    if stoppable:
+        parts.append(blocks.actions(blocks.button("Stop", "stop", stoppable)))
+    return Draft(fallback("\n".join(lines)), parts)

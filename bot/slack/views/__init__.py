@@ -1,0 +1,1 @@
+"""Screens, forms, buttons and the slash command."""

@@ -1,0 +1,136 @@
+"""Confirming, making and managing schedules."""
+
+import calendar
+from collections.abc import Sequence
+
+from bot.access.schedules import DONE, Action, Schedule
+from bot.slack.format import blocks
+from bot.slack.format.reply import plan_in_words
+from bot.slack.format.text import clip, escape, mention
+from bot.slack.office import Interaction, Office, done
+from bot.state.questions import earlier_in_thread
+from bot.state.work import owe
+from tools.errors import SetupError
+from tools.plans import Condition, Plan, as_number
+from tools.results import Json
+from tools.wording import moment
+
+MOST_LISTED = 20
+# Each with the last three fields of its cron expression.
+DAYS = (
+    *((f"Every {day}", f"* * {day[:3].upper()}") for day in calendar.day_name),
+    ("Every day", "* * *"),
+    ("Every weekday", "* * MON-FRI"),
+    ("The first of each month", "1 * *"),
+    ("Every hour", "hourly"),
+)
+SURE = {
+    "title": blocks.plain("Delete this schedule?"),
+    "text": blocks.plain("It cannot be brought back. Pausing keeps it."),
+    "confirm": blocks.plain("Delete"),
+    "deny": blocks.plain("Keep"),
+}
+
+
+def confirm_schedule(office: Office, click: Interaction) -> None:
+    question, outcome = office.stored(click.value, click.channel)
+    if not outcome.proposal or click.user != question.user:
+        raise SetupError("Only the person who asked for this schedule can confirm it.")
+    plan = outcome.proposal.model_copy(update={"views": outcome.views})
+    office.schedules.create(question, plan, click.user)
+
+
+def open_schedule(office: Office, click: Interaction) -> None:
+    question, outcome, _ = office.permitted(click.value, click.channel)
+    result, timezone = outcome.results[-1], office.people.best_known(click.user).timezone
+    columns = [
+        blocks.option(name, str(position))
+        for position, name in enumerate(result.columns[:100])
+        if result.kinds[position] == "number" or not result.rows
+    ]
+    tests = [blocks.option(test) for test in ("above", "below", "at least", "at most")]
+    alert = [
+        blocks.field(
+            "Post only when this column", "column", "static_select", optional=True, options=columns
+        ),
+        blocks.choice("is", "test", tests),
+        blocks.field("this number", "value", "plain_text_input", optional=True),
+    ]
+    parts = [
+        blocks.code(result.sql),
+        blocks.field(
+            "Title",
+            "title",
+            "plain_text_input",
+            max_length=150,
+            initial_value=clip(question.text, 150),
+        ),
+        blocks.choice("How often", "days", [blocks.option(label, cron) for label, cron in DAYS]),
+        blocks.field(f"At ({timezone})", "time", "timepicker", initial_time="09:00"),
+        *(alert if columns else []),
+    ]
+    kept = {"question": question.id, "timezone": timezone}
+    office.open_modal(click, blocks.modal("Schedule", parts, "Confirm", "save_schedule", **kept))
+
+
+def save_schedule(office: Office, form: Interaction) -> Json:
+    question, outcome, _ = office.permitted(form.kept["question"])
+    output = [output for output in outcome.outputs if output.result][-1]
+    result, inputs = outcome.results[-1], form.inputs
+    plan = Plan(
+        title=inputs["title"],
+        sql=result.sql,
+        cron=_cron(inputs["days"], inputs["time"]),
+        timezone=form.kept["timezone"],
+        source=outcome.source,
+        views=outcome.views,
+        condition=_condition(inputs, result.columns),
+        chart=output.chart,
+    )
+    thread = [question, *(one for one, _ in earlier_in_thread(office.state, question))]
+    wording = "\n".join(one.text for one in thread if one.asked_at <= question.asked_at)
+    plan.check(result, wording, office.state.now())
+    office.schedules.create(question, plan, form.user)
+    return done("Schedule", f"Scheduled.\n{plan_in_words(plan, office.state.now())}")
+
+
+def _cron(days: str, time: str) -> str:
+    hour, minute = map(int, time.split(":"))
+    return f"{minute} * * * *" if days == "hourly" else f"{minute} {hour} {days}"
+
+
+def _condition(inputs: Json, columns: Sequence[str]) -> Condition | None:
+    if not (inputs.get("column") or inputs.get("value")):
+        return None
+    if not inputs.get("column") or (value := as_number(inputs["value"].strip())) is None:
+        raise SetupError("An alert needs a column, and a number written like 1500 or 0.25.")
+    return Condition(column=columns[int(inputs["column"])], test=inputs["test"], value=float(value))
+
+
+def schedule_list(schedules: Sequence[Schedule], user: str, admin: bool) -> list[Json]:
+    parts = []
+    for schedule in schedules[:MOST_LISTED]:
+        plan, id, due = schedule.plan, schedule.id, schedule.next_run_at
+        status = f"Next: {moment(due)}" if due else f"Paused. {schedule.paused_because}"
+        where = f"in {mention(schedule.holder)}, by {mention(schedule.owner)}"
+        toggle = ("Pause", "schedule_pause") if due else ("Resume", "schedule_resume")
+        timing = escape(clip(f"{plan.in_words()}. {status}", 300))
+        parts.append(blocks.marked(f"{escape(plan.title)} ({where})\n{timing}"))
+        if admin or user == schedule.owner:
+            delete = blocks.button("Delete", "schedule_delete", id) | {"confirm": SURE}
+            run = blocks.button("Run now", "schedule_run", id)
+            parts.append(blocks.actions(blocks.button(*toggle, id), run, delete))
+    if len(schedules) > MOST_LISTED:
+        parts.append(blocks.note("Use /datadesk schedules in a channel for the rest."))
+    return parts or [blocks.note("No schedules yet. Use the Schedule button under an answer.")]
+
+
+def manage_schedule(action: Action, office: Office, click: Interaction) -> None:
+    admin = office.people.is_admin(click.user)
+    if action in ("resume", "run") and (found := office.schedules.get(click.value)):
+        office.gate.open(found, found.plan.source, found.plan.views)  # Or it would only pause.
+    office.schedules.act(click.value, action, click.user, admin=admin)
+    if click.channel:
+        office.tell(click, DONE[action])
+    else:
+        owe(office.state, "publish_home", lane=click.user, user=click.user)

@@ -1,0 +1,51 @@
+"""Grants, requests for them, and the audit log."""
+
+import sqlalchemy as sa
+from sqlalchemy import JSON, Boolean, Column, Double, Index, Integer, Text
+
+from bot.state.tables.base import Prose, Serial, metadata
+
+# A holder of grants is a channel, a person (for their direct messages) or "terminal".
+holders = sa.Table(
+    "datadesk_holders",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("revision", Text, nullable=False),  # New at each change, so that readers can cache.
+    Column("source", Text, nullable=False),
+    Column("guests", Boolean, nullable=False),
+    Column("external", Boolean, nullable=False),
+    Column("notes", Prose, nullable=False),
+    Column("views", JSON, nullable=False),  # Each name or pattern, with its expiry or null.
+)
+
+requests = sa.Table(
+    "datadesk_requests",
+    metadata,
+    Column("question", Text, primary_key=True),
+    Column("user", Text, nullable=False),
+    Column("reason", Prose, nullable=False),
+    Column("at", Double, nullable=False),
+    Column("decided_by", Text),
+)
+
+audit = sa.Table(
+    "datadesk_audit",
+    metadata,
+    Column("seq", Serial, primary_key=True),
+    Column("key", Text, unique=True),  # Lets a step that runs again write its entry once.
+    Column("at", Double, nullable=False, index=True),
+    Column("kind", Text, nullable=False),
+    Column("channel", Text, nullable=False),
+    Column("user", Text, nullable=False),
+    Column("thread", Text, nullable=False),
+    Column("reference", Text, nullable=False),
+    Column("outcome", Text, nullable=False),
+    Column("source", Text, nullable=False),
+    Column("rows", Integer),
+    Column("seconds", Double),
+    Column("tokens", Integer),
+    Column("views", JSON, nullable=False),
+    Column("sql", Prose, nullable=False),
+    Column("detail", Prose, nullable=False),
+    Index("ix_datadesk_audit_channel", "channel", "at"),
+)

@@ -1,0 +1,44 @@
+"""Questions, their threads, and what people thought of the answers."""
+
+import sqlalchemy as sa
+from sqlalchemy import JSON, Boolean, Column, Double, Index, Text
+
+from bot.state.tables.base import Prose, Serial, metadata
+
+threads = sa.Table(
+    "datadesk_threads",
+    metadata,
+    Column("channel", Text, primary_key=True),
+    Column("thread_ts", Text, primary_key=True),
+    Column("first_asker", Text, nullable=False),
+    Column("mentions_only", Boolean, nullable=False),
+)
+
+questions = sa.Table(
+    "datadesk_questions",
+    metadata,
+    Column("seq", Serial, primary_key=True),
+    Column("id", Text, nullable=False, unique=True),
+    Column("channel", Text, nullable=False),
+    Column("holder", Text, nullable=False),
+    Column("thread_ts", Text, nullable=False),
+    Column("ts", Text, nullable=False),
+    Column("user", Text, nullable=False),
+    Column("asked_at", Double, nullable=False, index=True),
+    Column("turned_away", Text, nullable=False),
+    Column("erased", Boolean, nullable=False, default=False),
+    Column("text", Prose, nullable=False),
+    Column("outcome", JSON(none_as_null=True)),
+    Index("ix_datadesk_questions_thread", "channel", "thread_ts"),
+    Index("ix_datadesk_questions_user", "user", "asked_at"),
+)
+
+feedback = sa.Table(
+    "datadesk_feedback",
+    metadata,
+    Column("question", Text, primary_key=True),
+    Column("user", Text, primary_key=True),
+    Column("good", Boolean, nullable=False),
+    Column("comment", Prose, nullable=False),
+    Column("at", Double, nullable=False),
+)

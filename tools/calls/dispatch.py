@@ -1,0 +1,102 @@
+"""The model's tools: how they are declared to it, and how one of its calls is run."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from pydantic import ValidationError
+from pydantic_core import from_json
+
+from tools.calls.describe_table import DescribeTable
+from tools.calls.find_values import FindValues
+from tools.calls.list_tables import ListTables
+from tools.calls.run_query import RunQuery
+from tools.calls.tool import Tool, ToolOutput, failed
+from tools.context.outline import one_line
+from tools.context.scoped_catalog import ScopedCatalog
+from tools.errors import ToolError
+from tools.results import Json, QueryLimits
+
+__all__ = ["TOOLS", "Tool", "ToolOutput", "declarations", "run_tool"]
+
+TOOLS: tuple[type[Tool], ...] = (ListTables, DescribeTable, RunQuery, FindValues)
+MAX_ARGUMENT_CHARACTERS = 200_000
+
+
+def declarations(tools: Sequence[type[Tool]] = TOOLS, *, strict: bool = False) -> list[Json]:
+    """The `tools` of a chat request, in the part of JSON Schema that every provider takes."""
+    declared = []
+    for tool in tools:
+        schema = tool.model_json_schema()
+        parameters = _plain(schema, schema.get("$defs", {}), strict)
+        description = parameters.pop("description", "")
+        function = {"name": tool.name, "description": description, "parameters": parameters}
+        declared.append(
+            {"type": "function", "function": function | ({"strict": True} if strict else {})}
+        )
+    return declared
+
+
+def run_tool(
+    name: str,
+    arguments: str | None,
+    catalog: ScopedCatalog,
+    limits: QueryLimits,
+    tools: Sequence[type[Tool]] = TOOLS,
+) -> ToolOutput:
+    """Whatever is wrong with the call comes back as data for the model."""
+    try:
+        return _read_call(name, arguments or "", tools).run(catalog, limits)
+    except ToolError as error:
+        return failed(error, catalog, "Tool call")
+
+
+def _read_call(name: str, arguments: str, tools: Sequence[type[Tool]]) -> Tool:
+    known = {tool.name: tool for tool in tools}
+    if name not in known:
+        raise ToolError(
+            "invalid", f'There is no tool "{one_line(name, 60)}". Use: {", ".join(known)}.'
+        )
+    if len(arguments) > MAX_ARGUMENT_CHARACTERS:
+        raise ToolError(
+            "invalid", f"The arguments are over {MAX_ARGUMENT_CHARACTERS:,} characters."
+        )
+    try:
+        fields = from_json(arguments.strip().encode() or b"null", allow_inf_nan=False)
+    except ValueError as error:
+        raise ToolError("invalid", f"The arguments are not valid JSON: {error}.") from None
+    if not isinstance(fields, dict | None):
+        raise ToolError("invalid", "The arguments must be a JSON object.")
+    try:
+        return known[name].model_validate(fields or {})
+    except ValidationError as error:
+        problems = [f"{'.'.join(map(str, one['loc']))}: {one['msg']}" for one in error.errors()]
+        raise ToolError(
+            "invalid", f"Wrong arguments for {name}. {'; '.join(problems[:5])}."
+        ) from None
+
+
+def _plain(schema: Json, definitions: Json, strict: bool) -> Json:
+    """Inline references, read "X or null" as an optional X, and drop all but the basic keywords."""
+    if "anyOf" in schema:
+        (only,) = (option for option in schema["anyOf"] if option.get("type") != "null")
+        schema = only | schema
+    if "$ref" in schema:
+        schema = definitions[schema["$ref"].rpartition("/")[2]] | schema
+    plain: dict[str, Any] = {key: schema[key] for key in ("type", "enum") if key in schema}
+    if "description" in schema:
+        plain["description"] = " ".join(schema["description"].split())
+    if "items" in schema:
+        plain["items"] = _plain(schema["items"], definitions, strict)
+    if "properties" in schema:
+        required = schema.get("required", [])
+        plain["properties"] = {}
+        for name, field in schema["properties"].items():
+            field = _plain(field, definitions, strict)
+            if strict and name not in required:
+                field = {"anyOf": [field, {"type": "null"}]}
+            plain["properties"][name] = field
+        if strict:
+            plain |= {"required": list(plain["properties"]), "additionalProperties": False}
+        elif required:
+            plain["required"] = required
+    return plain

@@ -1,0 +1,82 @@
+"""What every tool is made of."""
+
+from abc import abstractmethod
+from typing import Any, ClassVar
+
+from pydantic import BaseModel, model_validator
+
+from tools.context.outline import one_line
+from tools.context.redaction import QUOTES
+from tools.context.scoped_catalog import ScopedCatalog
+from tools.errors import Failure, ToolError
+from tools.results import Chart, Json, QueryLimits, Result
+
+
+class ToolOutput(BaseModel):
+    content: Json  # What the model gets.
+    summary: str  # For the progress reply and the audit log, so it holds no result values.
+    sql: str = ""  # What the call ran or tried.
+    views: list[str] = []  # Views whose data or columns `content` holds.
+    listed: list[str] = []  # Views that `content` only names.
+    result: Result | None = None
+    chart: Chart | None = None  # Known to fit `result`.
+    failure: Failure | None = None  # Then `content` is {"error": "..."}.
+
+
+class Tool(BaseModel):
+    """A subclass's docstring and fields are the model's instructions and the arguments' schema."""
+
+    name: ClassVar[str]
+
+    @model_validator(mode="before")
+    @classmethod
+    def _null_is_unset(cls, arguments: Any) -> Any:
+        """Under a strict schema, null is the only way to leave an argument out."""
+        if not isinstance(arguments, dict):
+            return arguments
+        return {name: value for name, value in arguments.items() if value is not None}
+
+    @abstractmethod
+    def run(self, catalog: ScopedCatalog, limits: QueryLimits) -> ToolOutput:
+        """May raise ToolError."""
+
+
+def failed(error: ToolError, catalog: ScopedCatalog, action: str, sql: str = "") -> ToolOutput:
+    """A failure as data for the model. `action` starts the summary: "Query"."""
+    message = str(error)
+    views = _views_read(catalog, sql) if sql and error.kind == "invalid" else []
+    if error.kind in ("missing", "refused"):
+        summary = f"{action} refused: {one_line(message, 200)}"
+    elif error.kind == "timeout":
+        summary = f"{action} stopped: it took too long"
+    elif error.kind == "cancelled":
+        summary = f"{action} cancelled"
+    elif error.kind == "down":
+        summary = f"{action} failed: the database could not be reached"
+    else:  # The engines keep values out of their messages.
+        summary = f"{action} failed: {one_line(message, 200)}"
+    return ToolOutput(
+        content={"error": message},
+        summary=summary,
+        sql=sql,
+        views=views,
+        listed=[name for name in _views_named(catalog, message) if name not in views],
+        failure=error.kind,
+    )
+
+
+def _views_read(catalog: ScopedCatalog, sql: str) -> list[str]:
+    try:
+        return catalog.scope.check(sql)
+    except ToolError:
+        return []
+
+
+def _views_named(catalog: ScopedCatalog, message: str) -> list[str]:
+    """The granted views that an error suggests, which it always puts in some kind of quotes."""
+    return [
+        name
+        for name, relation in catalog.scope.relations.items()
+        if relation.sql_name in message
+        and (f'"{relation.sql_name}"' in message or QUOTES.search(relation.sql_name))
+    ]

@@ -1,0 +1,109 @@
+"""Writes a view for the prompt, as the CREATE TABLE statement that every model knows."""
+
+import json
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from tools.context.profile import Profile
+from tools.sources.relations import Column, Relation
+from tools.sources.scope import Scope
+
+VIEW_DESCRIPTION_CHARACTERS = 400
+COLUMN_DESCRIPTION_CHARACTERS = 240
+TYPE_CHARACTERS = 60
+
+
+@dataclass(frozen=True)
+class Outline:
+    text: str
+    shown: dict[str, list[str]]  # Each view that it names, with the values that it shows of it.
+
+
+def joined(parts: Iterable[Outline], separator: str = "\n") -> Outline:
+    texts = []
+    shown: dict[str, list[str]] = {}
+    for part in parts:
+        texts += [part.text] if part.text else []
+        for name, values in part.shown.items():
+            shown.setdefault(name, []).extend(values)
+    return Outline(separator.join(texts), shown)
+
+
+def tokens(text: str) -> int:
+    """A cautious estimate that needs no tokenizer."""
+    return len(text.encode(errors="replace")) // 3 + 1
+
+
+def one_line(text: str, characters: int) -> str:
+    """Untrusted text, unable to start a line of its own or spell a chat control token."""
+    text = " ".join(text.split())
+    if len(text) > characters:
+        text = text[: characters - 1] + "…"
+    if not text.isprintable():
+        text = "".join(filter(str.isprintable, text))
+    return text.replace("<|", "< |")
+
+
+def quoted(text: str, characters: int) -> str:
+    return json.dumps(one_line(text, characters), ensure_ascii=False)
+
+
+def outline(scope: Scope, relation: Relation, profile: Profile | None, budget: int) -> Outline:
+    """As many of the view's columns as fit in `budget` tokens."""
+    profile = profile or Profile()
+    head = f"CREATE TABLE {one_line(relation.sql_name, 400)} ("
+    if relation.description:
+        head += f" -- {quoted(relation.description, VIEW_DESCRIPTION_CHARACTERS)}"
+    shown: dict[str, list[str]] = {relation.name: []}
+    lines, open_line = [head], False
+    budget -= tokens(head)
+    for position, column in enumerate(relation.columns):
+        text, targets = _column(scope, relation, column)
+        text += "," if position + 1 < len(relation.columns) else ""
+        comment = _comment(scope, column, profile)
+        budget -= tokens(text + comment)
+        if budget < 0:
+            left = len(relation.columns) - position
+            lines.append(f"  -- {left} more columns: call describe_table")
+            break
+        # Columns share a line, except that a comment must plainly belong to one.
+        if open_line and not comment:
+            lines[-1] += f" {text}"
+        else:
+            lines.append(f"  {text}{comment}")
+        open_line = not comment
+        shown[relation.name] += profile.values.get(column.name, [])
+        for target in targets:
+            shown.setdefault(target, [])
+    return Outline("\n".join([*lines, ");"]), shown)
+
+
+def column_name(scope: Scope, name: str) -> str:
+    """A column as a query must spell it."""
+    return one_line(scope.identifier(name), 200)
+
+
+def _column(scope: Scope, relation: Relation, column: Column) -> tuple[str, list[str]]:
+    text = f"{column_name(scope, column.name)} {one_line(column.type, TYPE_CHARACTERS)}".rstrip()
+    if relation.primary_key == (column.name,):
+        text += " PRIMARY KEY"
+    targets = []
+    for key in relation.foreign_keys:
+        for own, theirs in zip(key.columns, key.target_columns, strict=False):
+            if own == column.name:
+                target = one_line(scope.relations[key.target].sql_name, 400)
+                text += f" REFERENCES {target}({column_name(scope, theirs)})"
+                targets.append(key.target)
+    return text, targets
+
+
+def _comment(scope: Scope, column: Column, profile: Profile) -> str:
+    parts = []
+    if column.description:
+        parts.append(quoted(column.description, COLUMN_DESCRIPTION_CHARACTERS))
+    if values := profile.values.get(column.name):
+        label = "values in a sample" if profile.sampled else "values"
+        parts.append(f"{label}: {', '.join(map(scope.literal, values))}")
+    if column.name in profile.formats:
+        parts.append(f"text as {profile.formats[column.name]}")
+    return f" -- {' '.join(parts)}" if parts else ""

@@ -1,0 +1,170 @@
+"""Reads a file of descriptions or definitions and matches it to a source's catalog."""
+
+import json
+from collections import defaultdict
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from tools.context.descriptions import Definition, Described, Descriptions, ViewDescription
+from tools.context.redaction import QUOTES, name_parts
+from tools.errors import SetupError
+from tools.files import dbt
+from tools.files.team_file import TeamFile, WrittenDefinition
+from tools.files.user_files import load_yaml, read_bytes
+from tools.files.yaml_file import Entries
+from tools.sources.relations import Relation
+from tools.wording import count, listing
+
+MAX_MANIFEST_BYTES = 300_000_000
+NAMES_SHOWN = 10
+
+
+def read_context(path: Path, catalog: Mapping[str, Relation]) -> tuple[Descriptions, list[str]]:
+    """What the file holds, and lines that tell the operator what matched and what did not."""
+    document = _load_json(path) if path.suffix.lower() == ".json" else load_yaml(path)
+    matcher = _Matcher(catalog)
+    found = Descriptions()
+    if isinstance(document, dict) and "nodes" in document:
+        found.views = matcher.views(dbt.read_manifest(path, document))
+    elif not isinstance(document, Entries) or not document:
+        raise SetupError(
+            f"{path} holds nothing to import. "
+            "Give a dbt manifest.json, a dbt schema.yml, or YAML with definitions."
+        )
+    elif any(section in document for section in dbt.SECTIONS):
+        if "definitions" in document:
+            raise document.error("definitions", "Put definitions in a file apart from dbt's.")
+        schema = dbt.SchemaFile(document)
+        found.views = matcher.views(schema.read())
+        matcher.unmatched["No doc block was found for"] += sorted(schema.missing_docs)
+    else:
+        team = TeamFile(document)
+        found = Descriptions(
+            views=matcher.views(team.views()),
+            definitions=[one for one in map(matcher.definition, team.definitions()) if one],
+            week_starts=team.week_starts(),
+            fiscal_year_starts=team.fiscal_year_starts(),
+        )
+    return found, _imported(found) + matcher.problems()
+
+
+def _load_json(path: Path) -> Any:
+    content = read_bytes(path, MAX_MANIFEST_BYTES, "Import the project's schema.yml files instead.")
+    try:
+        return json.loads(content)
+    except json.JSONDecodeError as error:
+        raise SetupError(
+            f"{path}, line {error.lineno}: This is not valid JSON ({error.msg}). Run: dbt parse"
+        ) from None
+    except (ValueError, RecursionError):
+        raise SetupError(f"{path} is not UTF-8 JSON as dbt writes it. Run: dbt parse") from None
+
+
+class _Matcher:
+    """Finds the relations and columns that a file's names mean, and notes those it cannot."""
+
+    def __init__(self, catalog: Mapping[str, Relation]) -> None:
+        self.unmatched: dict[str, list[str]] = defaultdict(list)  # Names, by the reason.
+        self._catalog = catalog
+        self._schemas = {relation.schema.casefold() for relation in catalog.values()}
+        self._named: dict[str, list[Relation]] = defaultdict(list)
+        self._in_any_schema: dict[str, list[Relation]] = defaultdict(list)
+        for relation in catalog.values():
+            for name in {relation.name, f"{relation.schema}.{relation.table}"}:
+                self._named[name.casefold()].append(relation)
+            self._in_any_schema[relation.table.casefold()].append(relation)
+
+    def views(self, tables: list[Described]) -> dict[str, ViewDescription]:
+        claims: dict[str, list[Described]] = defaultdict(list)
+        for table in tables:
+            if not table.description and not any(table.columns.values()):
+                continue
+            # dbt's development schema is rarely the one served, so an unknown one is ignored.
+            known = table.schema.casefold() in self._schemas
+            if relation := self._find(_full_name(table) if known else table.table):
+                claims[relation.name].append(table)
+        views = {}
+        for name, rivals in claims.items():
+            relation = self._catalog[name]
+            exact = [one for one in rivals if one.schema.casefold() == relation.schema.casefold()]
+            best = exact or [one for one in rivals if not one.is_source] or rivals
+            if len(best) > 1:
+                self.unmatched["Described more than once, so skipped"].append(name)
+                continue
+            self.unmatched["Not in the database"] += [
+                _full_name(other) for other in rivals if other is not best[0]
+            ]
+            views[name] = self._view(relation, best[0])
+        return views
+
+    def definition(self, written: WrittenDefinition) -> Definition | None:
+        if written.views is None:
+            words = set(name_parts(f"{written.term} {written.meaning}"))
+            relations = [r for word in words for r in self._candidates(word)]
+            if not relations:
+                raise written.place.error(
+                    None,
+                    f'Say which channels may see "{written.term}": add "views: [NAME, ...]" '
+                    'for those that are granted these views, or "views: all".',
+                )
+        else:
+            relations = [relation for relation in map(self._find, written.views) if relation]
+            if len(relations) < len(written.views):
+                self.unmatched["Skipped, as a view did not match"].append(written.term)
+                return None
+        views = sorted({relation.name for relation in relations})
+        return Definition(term=written.term, meaning=written.meaning, views=views)
+
+    def problems(self) -> list[str]:
+        return [
+            f"{why}: {listing(sorted(set(names)), NAMES_SHOWN)}"
+            for why, names in self.unmatched.items()
+            if names
+        ]
+
+    def _view(self, relation: Relation, table: Described) -> ViewDescription:
+        exact = {column.name for column in relation.columns}
+        folded = {name.casefold(): name for name in sorted(exact)}
+        columns = {}
+        for typed, text in table.columns.items():
+            name = typed if typed in exact else folded.get(QUOTES.sub("", typed).casefold())
+            if text and name:
+                columns[name] = text
+            elif text:
+                self.unmatched["No such column"].append(f"{relation.name}.{typed}")
+        return ViewDescription(description=table.description, columns=columns)
+
+    def _find(self, typed: str) -> Relation | None:
+        if typed in self._catalog:
+            return self._catalog[typed]
+        found = self._candidates(QUOTES.sub("", typed).casefold())
+        if len(found) == 1:
+            return found[0]
+        why = "Fits several views, so skipped" if found else "Not in the database"
+        self.unmatched[why].append(typed)
+        return None
+
+    def _candidates(self, name: str) -> list[Relation]:
+        return self._named.get(name) or self._in_any_schema.get(name, [])
+
+
+def _full_name(table: Described) -> str:
+    return f"{table.schema}.{table.table}" if table.schema else table.table
+
+
+def _imported(found: Descriptions) -> list[str]:
+    lines = []
+    if found.views:
+        columns = sum(len(view.columns) for view in found.views.values())
+        views = listing(sorted(found.views), NAMES_SHOWN)
+        lines.append(f"Described {views}, with {count(columns, 'column', 'columns')}")
+    for definition in found.definitions:
+        audience = " and ".join(definition.views)
+        audience = f"channels granted {audience}" if audience else "every channel"
+        lines.append(f'Defined "{definition.term}" for {audience}')
+    if found.week_starts:
+        lines.append(f"The week starts on {found.week_starts}")
+    if found.fiscal_year_starts:
+        lines.append(f"The fiscal year starts on {found.fiscal_year_starts}")
+    return lines or ["Nothing was imported"]

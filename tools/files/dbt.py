@@ -1,0 +1,116 @@
+"""Reads descriptions from dbt's manifest.json and schema.yml."""
+
+import re
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel, ValidationError
+
+from tools.context.descriptions import Described
+from tools.errors import SetupError
+from tools.files.yaml_file import Entries
+
+SECTIONS = ("models", "seeds", "snapshots", "sources")
+DOC_CALL = re.compile(r"\{\{-?\s*doc\(\s*(?:['\"]\w+['\"]\s*,\s*)?['\"](\w+)['\"]\s*\)\s*-?\}\}")
+DOC_BLOCK = re.compile(r"\{%-?\s*docs\s+(\w+)\s*-?%\}(.*?)\{%-?\s*enddocs\s*-?%\}", re.DOTALL)
+TABLE_RULE = re.compile(r"^[ \t|:]*-{3,}[ \t|:-]*$", re.MULTILINE)
+
+
+class _Column(BaseModel):
+    description: str | None = None
+
+
+class _Node(_Column):
+    resource_type: str
+    name: str
+    alias: str | None = None
+    identifier: str | None = None
+    config: dict[str, Any] | None = None
+    columns: dict[str, _Column] = {}
+
+
+def read_manifest(path: Path, manifest: dict[str, Any]) -> list[Described]:
+    if "/catalog/" in str(manifest.get("metadata")):
+        raise SetupError(f"{path} is dbt's catalog. Import manifest.json, from the same folder.")
+    described = []
+    for section in ("nodes", "sources"):
+        nodes = manifest.get(section) or {}
+        if not isinstance(nodes, dict):
+            raise SetupError(f'{path}: "{section}" is not as dbt writes it. Run: dbt parse')
+        for key, fields in nodes.items():
+            try:
+                node = _Node.model_validate(fields)
+            except ValidationError as error:
+                place = ".".join(map(str, [section, key, *error.errors()[0]["loc"]]))
+                raise SetupError(
+                    f"{path}: {place} is not as dbt writes it. Run: dbt parse"
+                ) from None
+            ephemeral = (node.config or {}).get("materialized") == "ephemeral"
+            if f"{node.resource_type}s" in SECTIONS and not ephemeral:
+                described.append(
+                    Described(
+                        str(fields.get("schema") or ""),
+                        node.identifier or node.alias or node.name,
+                        _tidy(node.description),
+                        {name: _tidy(column.description) for name, column in node.columns.items()},
+                        node.resource_type == "source",
+                    )
+                )
+    return described
+
+
+class SchemaFile:
+    def __init__(self, entries: Entries) -> None:
+        self._entries = entries
+        self.missing_docs: set[str] = set()
+
+    def read(self) -> list[Described]:
+        described = []
+        for section in SECTIONS:
+            for item in self._entries.mappings(section):
+                if section == "sources":
+                    schema = item.text("schema") or item.text("name")
+                    described += [self._table(table, schema) for table in item.mappings("tables")]
+                else:
+                    described.append(self._table(item, None))
+        return described
+
+    def _table(self, item: Entries, source_schema: str | None) -> Described:
+        alias = item.text("identifier") or item.mapping("config").text("alias")
+        # A versioned model's columns can hold "include" items, which have no name.
+        columns = [column for column in item.mappings("columns") if column.text("name")]
+        if not item.text("name"):
+            raise item.error(None, 'This item needs a "name".')
+        return Described(
+            source_schema or "",
+            alias or item.text("name"),
+            self._description(item),
+            {column.text("name"): self._description(column) for column in columns},
+            source_schema is not None,
+        )
+
+    def _description(self, item: Entries) -> str:
+        def block(call: re.Match[str]) -> str:
+            if call[1] not in self._docs:
+                self.missing_docs.add(call[1])
+            return self._docs.get(call[1], "").strip()
+
+        return _tidy(DOC_CALL.sub(block, item.text("description")))
+
+    @cached_property
+    def _docs(self) -> dict[str, str]:
+        """The doc blocks of the dbt project, or of the file's folder if it is in none."""
+        folders = self._entries.path.resolve().parents
+        root = next((one for one in folders if (one / "dbt_project.yml").exists()), folders[0])
+        docs: dict[str, str] = {}
+        # An installed package's blocks come first, so that the project's own replace them.
+        for path in sorted(root.rglob("*.md"), key=lambda p: ("dbt_packages" not in p.parts, p)):
+            if path.is_file():
+                docs.update(DOC_BLOCK.findall(path.read_text("utf-8", errors="replace")))
+        return docs
+
+
+def _tidy(markdown: str | None) -> str:
+    lines = TABLE_RULE.sub("", markdown or "").splitlines()
+    return "\n".join(" ".join(line.split()) for line in lines if line.strip())

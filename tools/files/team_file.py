@@ -1,0 +1,123 @@
+"""Reads the YAML file in which a team writes its own definitions and descriptions."""
+
+import calendar
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date
+from typing import get_args
+
+from tools.context.descriptions import DEFINITION_CHARACTERS, Described, Weekday
+from tools.files.user_files import known_keys
+from tools.files.yaml_file import Entries
+
+MONTHS = calendar.month_name[1:]
+
+
+@dataclass(frozen=True)
+class WrittenDefinition:
+    term: str
+    meaning: str
+    views: list[str] | None  # As typed. None if not given; empty for "all".
+    place: Entries
+
+
+class TeamFile:
+    def __init__(self, entries: Entries) -> None:
+        self._entries = known_keys(
+            entries, ["definitions", "views", "week_starts", "fiscal_year_starts"]
+        )
+
+    def week_starts(self) -> Weekday | None:
+        typed = self._entries.text("week_starts")
+        if not typed:
+            return None
+        days: tuple[Weekday, ...] = get_args(Weekday)
+        if (number := _position(typed, days)) is None:
+            raise self._entries.error("week_starts", f'"{typed}" is no day. Write one like Monday.')
+        return days[number]
+
+    def fiscal_year_starts(self) -> str | None:
+        typed = self._entries.text("fiscal_year_starts")
+        if not typed:
+            return None
+        if not (start := _month_and_day(typed)):
+            raise self._entries.error(
+                "fiscal_year_starts",
+                f'Cannot read "{typed}". Write a month and a day, like April 1.',
+            )
+        return start
+
+    def views(self) -> list[Described]:
+        views = self._entries.mapping("views")
+        described = []
+        for name, value in views.items():
+            if isinstance(value, Entries):
+                view = known_keys(value, ["description", "columns"])
+                columns = view.mapping("columns")
+                texts = {column: columns.text(column) for column in columns}
+                described.append(Described("", name, view.text("description"), texts))
+            else:
+                described.append(Described("", name, views.text(name), {}))
+        return described
+
+    def definitions(self) -> list[WrittenDefinition]:
+        if isinstance(self._entries.get("definitions"), list):
+            items = self._entries.mappings("definitions")
+        else:
+            terms = self._entries.mapping("definitions")
+            items = [_as_item(terms, term) for term in terms]
+        definitions: dict[str, WrittenDefinition] = {}
+        for item in items:
+            item = known_keys(item, ["term", "meaning", "views"])
+            term, meaning = item.text("term"), " ".join(item.text("meaning").split())
+            if not term or not meaning:
+                raise item.error(None, 'A definition needs a "term" and a "meaning".')
+            if len(f"{term}: {meaning}") > DEFINITION_CHARACTERS:
+                raise item.error(
+                    None, f"Shorten this definition to {DEFINITION_CHARACTERS:,} characters."
+                )
+            if term.casefold() in definitions:
+                raise item.error(None, f'"{term}" is defined twice. Keep one.')
+            definitions[term.casefold()] = WrittenDefinition(term, meaning, _views(item), item)
+        return list(definitions.values())
+
+
+def _as_item(terms: Entries, term: str) -> Entries:
+    """The short form, "term: meaning", as an item of the list."""
+    item = Entries(terms.path, terms.lines.get(term, terms.line))
+    value = terms[term]
+    item.update(value if isinstance(value, Entries) else {"meaning": value}, term=term)
+    item.lines = value.lines if isinstance(value, Entries) else {}
+    return item
+
+
+def _views(item: Entries) -> list[str] | None:
+    typed = item.get("views") or []
+    names = re.split(r"[,;]", typed) if isinstance(typed, str) else typed
+    if not isinstance(names, list) or not all(isinstance(name, str) for name in names):
+        raise item.error("views", '"views" must be a list of names, like [orders, customers].')
+    names = [name.strip() for name in names if name.strip()]
+    return [] if [name.lower() for name in names] == ["all"] else names or None
+
+
+def _month_and_day(typed: str) -> str | None:
+    """Digits alone are refused: 04-01 is April in one country and January in the next."""
+    parts = re.findall(r"(\d+)(?:st|nd|rd|th)?|([^\W\d]+)", typed.lower())
+    days = [digits for digits, _ in parts if digits] or ["1"]
+    names = [word for _, word in parts if word not in ("", "of")]
+    if len(names) != 1 or len(days) != 1 or (month := _position(names[0], MONTHS)) is None:
+        return None
+    try:
+        day = date(2001, month + 1, int(days[0])).day  # Not a leap year: it must come every year.
+    except (ValueError, OverflowError):
+        return None
+    return f"{MONTHS[month]} {day}"
+
+
+def _position(typed: str, names: Sequence[str]) -> int | None:
+    """Of the name that was typed, whole or as its first three letters or more."""
+    start = typed.rstrip(".").capitalize()
+    return next(
+        (n for n, name in enumerate(names) if len(start) > 2 and name.startswith(start)), None
+    )

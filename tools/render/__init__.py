@@ -1,0 +1,1 @@
+"""Results for people: number formats, charts and spreadsheets."""

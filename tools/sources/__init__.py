@@ -1,0 +1,1 @@
+"""Named sources: their catalogs, their connection limits, and a channel's scope."""

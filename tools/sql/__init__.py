@@ -1,0 +1,1 @@
+"""What a statement says about its own result: its constants, its period and its order."""

@@ -1,0 +1,36 @@
+"""How far a statement fixes the order of its rows."""
+
+from collections.abc import Sequence
+
+import sqlglot
+from sqlglot import exp
+from sqlglot.errors import SqlglotError
+
+from tools.sql.provenance.statement import arms
+
+
+def sort_columns(sql: str, dialect: str, columns: Sequence[str]) -> list[int]:
+    """The columns whose order the outermost query fixes; all of them if a sort key is unseen."""
+    try:
+        tree = sqlglot.parse_one(sql, read=dialect)
+    except SqlglotError:
+        return list(range(len(columns)))
+    while isinstance(tree, exp.Subquery) and not tree.args.get("order"):
+        tree = tree.this
+    order = tree.args.get("order")
+    selected = [each.unalias().sql().lower() for each in next(arms(tree), [])]
+    names = [name.lower() for name in columns]
+    found = []
+    for key in (ordered.this for ordered in (order.expressions if order else [])):
+        used = [column.name.lower() for column in key.find_all(exp.Column)]
+        if key.is_int and 0 < int(key.name) <= len(names):
+            found.append(int(key.name) - 1)
+        elif isinstance(key, exp.Column) and not key.table and key.name.lower() in names:
+            found.append(names.index(key.name.lower()))
+        elif len(selected) == len(names) and key.sql().lower() in selected:
+            found.append(selected.index(key.sql().lower()))
+        elif used and all(names.count(name) == 1 for name in used) and not key.find(exp.AggFunc):
+            found += map(names.index, used)
+        else:
+            return list(range(len(columns)))
+    return found
