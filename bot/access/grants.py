@@ -11,6 +11,7 @@ from bot.access.audit import Entry, record
 from bot.access.changes import Access, Change, Edit, differences
 from bot.state.database import Row, State, upsert
 from bot.state.tables.access import holders
+from bot.state.work import add_work
 from tools.errors import SetupError, ToolError
 from tools.sources.source import Source
 from tools.wording import listing, source_setting
@@ -116,9 +117,13 @@ class Grants:
             return []
         return [name for name in names if name in source.scope_of(standing.names).relations]
 
-    def change(self, holder: str, edit: Edit, by: str) -> list[Change]:
+    def change(self, holder: str, edit: Edit, by: str, *, announce: bool = False) -> list[Change]:
         with self.state.begin(lock="access") as connection:
-            return self.apply(connection, holder, edit, by)
+            changes = self.apply(connection, holder, edit, by)
+            if changes and announce:
+                words = [str(change) for change in changes]
+                add_work(connection, "announce", lane=holder, holder=holder, by=by, changes=words)
+        return changes
 
     def apply(self, connection: sa.Connection, holder: str, edit: Edit, by: str) -> list[Change]:
         """Make and audit a change, inside a transaction that holds the lock "access"."""

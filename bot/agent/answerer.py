@@ -1,27 +1,23 @@
 """From a question to its checked answer. The job, `ask` and `eval` all come through here."""
 
-import json
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-import sqlalchemy as sa
-
-from bot.access import audit
-from bot.access.gate import AccessDenied
 from bot.access.intake import Intake
-from bot.access.retention import finish_forgetting
 from bot.agent import figures, history, prompt
-from bot.agent.loop import Answer, converse
+from bot.agent.loop import Answer, Limits, converse
 from bot.agent.outcome import Outcome
+from bot.agent.prompt import Background
 from bot.agent.prompt_context import PromptBuilder, PromptContext
-from bot.agent.question_run import Means, QuestionRun
-from bot.agent.steps import Caller, QuestionEnded, ending
+from bot.agent.question_run import QuestionRun
+from bot.agent.steps import Caller, QuestionEnded, Watcher
+from bot.agent.tool_runner import ToolRunner, query_call
 from bot.agent.verified import Verified
-from bot.model.messages import Call, Message
+from bot.model.messages import Message, Model
 from bot.model.replies import NO_TEXT
-from bot.state.questions import Question, save_outcome
+from bot.state.questions import Question
 from tools.calls.propose_schedule import proposed_plan
-from tools.errors import ToolError
-from tools.results import Result
+from tools.results import Json, Result
 from tools.wording import listing, spelt_out
 
 NO_ANSWER = "The model gave no answer. Please ask again, perhaps in other words."
@@ -30,63 +26,53 @@ OUT_OF_LIMITS = "I could not finish within my limits. Try a narrower question."
 
 @dataclass(frozen=True)
 class Answerer:
-    means: Means
+    model: Model
+    declarations: Sequence[Json]
+    tools: ToolRunner
     prompts: PromptBuilder
     intake: Intake
+    limits: Limits
 
-    def answer(self, question: Question, caller: Caller) -> Outcome:
-        """Work out the answer. Call `release` just before it is shown."""
+    def answer(
+        self, question: Question, background: Background, caller: Caller, watcher: Watcher
+    ) -> Outcome:
+        """Work out the answer. `StoredAnswers.release` says whether it may still be shown."""
         try:
-            context = caller.step("brief", PromptContext, lambda: self._brief(question, caller))
-        except QuestionEnded as halt:
-            return halt.outcome
-        run = QuestionRun(self.means, question, context, caller)
+            context = caller.step(
+                "prompt", PromptContext, lambda: self._prepare(question, background, watcher)
+            )
+        except QuestionEnded as ended:
+            return ended.outcome
+        run = QuestionRun(
+            self.model,
+            self.declarations,
+            self.tools,
+            self.limits,
+            question,
+            context,
+            caller,
+            watcher,
+        )
         try:
             if context.verified and (outcome := self._replay(run, context.verified)):
                 return outcome
             return self._consult(run)
-        except QuestionEnded as halt:
+        except QuestionEnded as ended:
             update: dict[str, object] = {"usage": run.usage}
-            if halt.outcome.status != "refused":  # So that "try again" has something to refer to.
-                messages = [context.asked, _assistant(halt.outcome.text)]
+            if ended.outcome.status != "refused":  # So that "try again" has something to refer to.
+                messages = [context.asked, _assistant(ended.outcome.text)]
                 update |= {"messages": messages, "quoted": context.quoted, "runs": run.runs}
                 update |= {"source": context.source, "views": run.views_behind("")}
-            return halt.outcome.model_copy(update=update)
+            return ended.outcome.model_copy(update=update)
 
-    def release(self, question: Question, outcome: Outcome) -> Outcome:
-        """Store and return what may be shown now: grants can change while an answer waits."""
-        if outcome.source:
-            try:
-                self.means.gate.open(question, outcome.source, outcome.views)
-            except (AccessDenied, ToolError) as error:
-                outcome = ending(error).model_copy(update={"usage": outcome.usage})
-        save_outcome(self.means.state, question, outcome.model_dump(mode="json"))
-        return outcome
-
-    def record(self, connection: sa.Connection, question: Question, outcome: Outcome) -> None:
-        now = self.means.state.now()
-        entry = audit.about(
-            question,
-            now,
-            kind="question",
-            outcome=outcome.status,
-            source=outcome.source,
-            views=outcome.views,
-            tokens=outcome.usage.total_tokens,
-            seconds=round(now - question.asked_at, 3),
-            detail=question.text,
-        )
-        audit.record(connection, entry)
-        finish_forgetting(connection, question.id)
-        if outcome.status == "refused":
-            audit.record(
-                connection, audit.about(question, now, kind="refusal", outcome=outcome.reason)
-            )
-
-    def _brief(self, question: Question, caller: Caller) -> PromptContext:
+    def _prepare(
+        self, question: Question, background: Background, watcher: Watcher
+    ) -> PromptContext:
         self.intake.check(question)
-        background = caller.background()
-        permit = self.means.gate.open(question)
+        gate = self.tools.gate
+        if gate.grants.of(question.holder).views and not question.is_bare:
+            watcher.start()  # Before the audience is checked, which can mean waiting for Slack.
+        permit = gate.open(question)
         if question.is_bare:
             text = (
                 'Ask me a question about your data, such as "how did last month compare with the '
@@ -96,10 +82,10 @@ class Answerer:
             raise QuestionEnded(
                 Outcome(status="answered", text=text, source=permit.scope.source.name)
             )
-        return self.prompts.brief(question, permit, background)
+        return self.prompts.build(question, permit, background)
 
     def _consult(self, run: QuestionRun) -> Outcome:
-        context, limits = run.context, self.means.limits
+        context, limits = run.context, self.limits
         answer = converse(context.prompt, run.complete, run.run_tools, limits)
         unverified = _unverified(run, answer)
         if unverified and answer.complete and not limits.reached(run.usage):
@@ -128,7 +114,7 @@ class Answerer:
 
     def _correct(self, run: QuestionRun, draft: Answer, unverified: list[str]) -> Answer:
         """The model's one chance. If it fails to answer, the draft stands, with its marks."""
-        limits = self.means.limits
+        limits = self.limits
         left = replace(
             limits,
             rounds=max(1, limits.rounds - run.rounds - 1),
@@ -138,16 +124,16 @@ class Answerer:
         messages = [*draft.messages, _closing(draft), prompt.correction_message(unverified)]
         try:
             second = converse(messages, run.complete, run.run_tools, left)
-        except QuestionEnded as halt:
-            if halt.outcome.reason != "model":
+        except QuestionEnded as ended:
+            if ended.outcome.reason != "model":
                 raise
             return draft
         return second if _text(second) else draft
 
     def _replay(self, run: QuestionRun, verified: Verified) -> Outcome | None:
         """None if the query no longer runs, and then the model has a go."""
-        call = Call(id="verified", name="run_query", arguments=json.dumps({"sql": verified.sql}))
-        run.run_tools([call], self.means.limits.seconds)
+        call = query_call(verified.sql)
+        run.run_tools([call], self.limits.seconds)
         if not (result := run.runs[-1].output.result):
             return None
         return Outcome(

@@ -38,7 +38,7 @@ class PromptBuilder:
     verified: VerifiedQueries | None  # None while those queries are the test.
     history_tokens: int
 
-    def brief(
+    def build(
         self, question: Question, permit: Permit, background: prompt.Background
     ) -> PromptContext:
         first = question.ts == question.thread_ts

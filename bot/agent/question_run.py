@@ -6,40 +6,22 @@ import re
 import time
 from collections.abc import Sequence
 from concurrent import futures
-from dataclasses import dataclass, replace
-from functools import partial
+from dataclasses import dataclass, field, replace
 
 from pydantic import BaseModel
 
-from bot.access import audit
-from bot.access.gate import Gate
-from bot.agent.context_store import ContextStore
 from bot.agent.loop import Limits
 from bot.agent.outcome import ToolRun
 from bot.agent.prompt_context import PromptContext
-from bot.agent.steps import Caller
+from bot.agent.steps import Caller, Watcher
+from bot.agent.tool_runner import ToolRunner
 from bot.model.messages import Call, Message, Model, ModelError, Reply, ToolChoice, Usage
-from bot.state.database import State
 from bot.state.questions import Question
-from tools.calls.dispatch import TOOLS, Tool, ToolOutput, run_tool
-from tools.calls.propose_schedule import ProposeSchedule, vet_proposal
+from tools.calls.dispatch import ToolOutput
+from tools.calls.propose_schedule import vet_proposal
 from tools.results import Json, QueryLimits
 
 log = logging.getLogger(__name__)
-ALL_TOOLS: tuple[type[Tool], ...] = (*TOOLS, ProposeSchedule)
-
-
-@dataclass(frozen=True)
-class Means:
-    """What every question works with."""
-
-    state: State
-    gate: Gate
-    context: ContextStore
-    model: Model
-    declarations: Sequence[Json]
-    limits: Limits
-    query_limits: QueryLimits
 
 
 class Completion(BaseModel):
@@ -52,21 +34,24 @@ class Round(BaseModel):
     usage: Usage
 
 
+@dataclass
 class QuestionRun:
-    def __init__(
-        self, means: Means, question: Question, context: PromptContext, caller: Caller
-    ) -> None:
-        self.means = means
-        self.question = question
-        self.context = context
-        self.caller = caller
-        self.runs: list[ToolRun] = []
-        self.usage = Usage()
-        self.rounds = 0
+    model: Model
+    declarations: Sequence[Json]
+    tools: ToolRunner
+    limits: Limits
+    question: Question
+    context: PromptContext
+    caller: Caller
+    watcher: Watcher
+    runs: list[ToolRun] = field(default_factory=list)
+    usage: Usage = field(default_factory=Usage)
+    rounds: int = 0
 
     def complete(
         self, messages: Sequence[Message], choice: ToolChoice, seconds: float
     ) -> tuple[Reply | None, Usage]:
+        self.watcher.start()
         done = self.caller.step("model", Completion, lambda: self._ask(messages, choice, seconds))
         self.usage += done.usage
         return done.reply, done.usage
@@ -76,7 +61,7 @@ class QuestionRun:
         done = self.caller.step("tools", Round, lambda: self._run_round(calls, seconds))
         self.usage += done.usage
         self.runs += done.runs
-        self.caller.show(done.runs, partial(self._check_access, tuple(self.runs)))
+        self.watcher.show(done.runs, self.context.source, self._in_messages())
         return [_result_message(run) for run in done.runs], done.usage
 
     def views_behind(self, written: str) -> list[str]:
@@ -93,19 +78,18 @@ class QuestionRun:
         }
         return sorted(read | quoted)
 
-    def _check_access(self, runs: Sequence[ToolRun]) -> None:
-        named = [view for run in runs for view in (*run.output.views, *run.output.listed)]
-        in_messages = [*self.context.inherited, *self.context.shown, *named]
-        self.means.gate.open(self.question, self.context.source, in_messages)
+    def _in_messages(self) -> list[str]:
+        named = [view for run in self.runs for view in (*run.output.views, *run.output.listed)]
+        return [*self.context.inherited, *self.context.shown, *named]
 
     def _ask(self, messages: Sequence[Message], choice: ToolChoice, seconds: float) -> Completion:
-        self._check_access(self.runs)
+        self.tools.gate.open(self.question, self.context.source, self._in_messages())
         started = time.monotonic()
 
         def ask(messages: Sequence[Message]) -> Reply:
             left = seconds - (time.monotonic() - started)
-            tools, check_stop = self.means.declarations, self.caller.halt_if_stopped
-            return self.means.model.complete(messages, tools, choice, left, check_stop)
+            tools, check_stop = self.declarations, self.caller.halt_if_stopped
+            return self.model.complete(messages, tools, choice, left, check_stop)
 
         try:
             try:
@@ -125,10 +109,10 @@ class QuestionRun:
 
     def _run_round(self, calls: Sequence[Call], seconds: float) -> Round:
         started = time.monotonic()
-        most = self.means.limits.calls_per_round
+        most = self.limits.calls_per_round
         limits = replace(
-            self.means.query_limits,
-            seconds=max(0.1, min(seconds, self.means.query_limits.seconds)),
+            self.tools.limits,
+            seconds=max(0.1, min(seconds, self.tools.limits.seconds)),
             cancelled=self.caller.stopped,
         )
         known = {_identity(run.call): run.output for run in self.runs if run.output != _TOO_MANY}
@@ -155,35 +139,9 @@ class QuestionRun:
         return Round(runs=runs, usage=Usage(seconds=time.monotonic() - started))
 
     def _run_call(self, call: Call, position: int, limits: QueryLimits) -> ToolOutput:
-        started = time.monotonic()
-        state = self.means.state
-        scope = self.means.gate.open(self.question, self.context.source).scope
-        catalog = self.means.context.catalog(scope)
-        output = run_tool(call.name, call.arguments, catalog, limits, ALL_TOOLS)
-        if call.name == ProposeSchedule.name:
-            output = vet_proposal(output, self.context.wording, self.context.timezone, state.now())
-        entry = tool_entry(self.question, state.now(), scope.source.name, call.name, output)
-        entry.seconds = round(time.monotonic() - started, 3)
-        with state.connection("write") as connection:
-            audit.record(connection, entry, key=f"{self.question.id}:{self.rounds}:{position}")
-        return output
-
-
-def tool_entry(
-    question: Question, at: float, source: str, tool: str, output: ToolOutput
-) -> audit.Entry:
-    return audit.about(
-        question,
-        at,
-        kind="tool",
-        outcome=output.failure or "ok",
-        source=source,
-        views=output.views,
-        rows=len(output.result.rows) if output.result else None,
-        seconds=output.result.seconds if output.result else None,
-        sql=output.sql,
-        detail=tool[:60],
-    )
+        key, context = f"{self.question.id}:{self.rounds}:{position}", self.context
+        output = self.tools.run(self.question, call, context.source, limits, key=key)
+        return vet_proposal(output, context.wording, context.timezone, self.tools.state.now())
 
 
 def _result_message(run: ToolRun) -> Message:

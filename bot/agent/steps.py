@@ -7,13 +7,11 @@ from pydantic import BaseModel
 
 from bot.access.gate import AccessDenied
 from bot.agent.outcome import Outcome, ToolRun, ended
-from bot.agent.prompt import Background
 from bot.model.messages import ModelError
 from tools.errors import ToolError
 from tools.results import Json
 
 Value = TypeVar("Value", bound=BaseModel)
-AccessCheck = Callable[[], object]  # Raises if access has been lost.
 
 
 class QuestionEnded(Exception):
@@ -23,14 +21,18 @@ class QuestionEnded(Exception):
         self.outcome = outcome
 
 
+class Watcher:
+    """Is told how a question is going."""
+
+    def start(self) -> None:
+        """Work has begun. This can be said more than once."""
+
+    def show(self, runs: Sequence[ToolRun], source: str, relied_on: Sequence[str]) -> None:
+        """A round of tool calls has ended. Their SQL can quote values, so check that `relied_on`
+        is still granted just before showing it."""
+
+
 class Caller:
-    def background(self) -> Background:
-        return Background()
-
-    def show(self, runs: Sequence[ToolRun], check: AccessCheck) -> None:
-        """A round of tool calls has ended. Call `check` just before showing any so far: their SQL
-        can quote values."""
-
     def stopped(self) -> bool:
         return False
 

@@ -8,12 +8,13 @@ from dataclasses import dataclass
 import click
 from tzlocal import get_localzone_name
 
-from bot.access.gate import AccessDenied
+from bot.access.gate import AccessDenied, AtTerminal, Gate
 from bot.agent.answerer import Answerer
 from bot.agent.outcome import Outcome, ToolRun
 from bot.agent.prompt import Background
 from bot.agent.receipt import receipt, warnings
-from bot.agent.steps import AccessCheck, Caller
+from bot.agent.steps import Caller, Watcher
+from bot.agent.stored_answers import StoredAnswers
 from bot.cli.arguments import channel_option, find_holder
 from bot.cli.logs import start_logging
 from bot.cli.output import as_json_option, print_json, print_table, say
@@ -26,25 +27,21 @@ from tools.results import Json
 
 
 @dataclass(frozen=True)
-class FromTerminal(Caller):
-    quiet: bool = False
+class PrintedProgress(Watcher):
+    gate: Gate
+    holder: str
 
-    def background(self) -> Background:
-        return Background(timezone=known_zone(get_localzone_name() or "UTC"))
-
-    def show(self, runs: Sequence[ToolRun], check: AccessCheck) -> None:
-        if self.quiet:
-            return
+    def show(self, runs: Sequence[ToolRun], source: str, relied_on: Sequence[str]) -> None:
         with suppress(AccessDenied, ToolError):  # The next step ends the question, and says why.
-            check()
+            self.gate.open(AtTerminal(self.holder), source, relied_on)
             for run in runs:
                 say(f"{run.output.summary}\n  {run.output.sql}".rstrip(), err=True)
 
 
 def ask_question(
-    answerer: Answerer, holder: str, text: str, caller: Caller
+    answerer: Answerer, answers: StoredAnswers, holder: str, text: str, watcher: Watcher
 ) -> tuple[Question, Outcome]:
-    state, id = answerer.means.state, reference(uuid.uuid4().hex)
+    state, id = answers.state, reference(uuid.uuid4().hex)
     question = Question(
         id=id,
         channel=TERMINAL,
@@ -57,9 +54,10 @@ def ask_question(
     )
     with state.begin() as connection:
         store_question(connection, question)
-    outcome = answerer.release(question, answerer.answer(question, caller))
+    background = Background(timezone=known_zone(get_localzone_name() or "UTC"))
+    outcome = answers.release(question, answerer.answer(question, background, Caller(), watcher))
     with state.begin() as connection:
-        answerer.record(connection, question, outcome)
+        answers.record(connection, question, outcome)
     return question, outcome
 
 
@@ -72,7 +70,9 @@ def ask(parts: Parts, channel: str, as_json: bool, words: tuple[str, ...]) -> No
     """Ask one question under a channel's grants. Exits with 1 if it is refused or fails."""
     start_logging(parts.settings)
     holder = find_holder(parts, channel)
-    question, outcome = ask_question(parts.answerer, holder, " ".join(words), FromTerminal())
+    question, outcome = ask_question(
+        parts.answerer, parts.answers, holder, " ".join(words), PrintedProgress(parts.gate, holder)
+    )
     if as_json:
         print_json(_as_json(question, outcome))
     else:

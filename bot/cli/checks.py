@@ -11,7 +11,7 @@ from slack_sdk.web import SlackResponse
 
 from bot.access.changes import Access
 from bot.access.grants import Grants
-from bot.agent.question_run import ALL_TOOLS
+from bot.agent.tool_runner import ALL_TOOLS
 from bot.cli.settings import LOCAL
 from bot.cli.wiring import Parts
 from bot.model.messages import ModelError

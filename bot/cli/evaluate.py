@@ -1,8 +1,9 @@
 """`datadesk eval`: the real loop, scored against known SQL."""
 
 import statistics
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import click
@@ -10,14 +11,16 @@ from rich.console import Console
 from rich.progress import track
 
 from bot.access.gate import AccessDenied, AtTerminal
-from bot.agent.answerer import Answerer
+from bot.agent.outcome import Outcome
+from bot.agent.steps import Watcher
 from bot.cli.arguments import channel_option, find_holder
-from bot.cli.ask import FromTerminal, ask_question
+from bot.cli.ask import ask_question
 from bot.cli.logs import start_logging
 from bot.cli.output import as_json_option, print_json, print_table, say
 from bot.cli.wiring import Parts
 from bot.evals.cases import Case, read_cases
 from bot.evals.compare import same_rows
+from bot.state.questions import Question
 from tools.errors import SetupError, ToolError
 from tools.results import Json, QueryLimits, Result
 from tools.sources.scope import Scope
@@ -75,9 +78,10 @@ def evaluate(
     golds = [_gold(case, scope, limits) for case in cases]  # First, so a mistake costs no tokens.
 
     answerer = replace(parts.answerer, prompts=replace(parts.answerer.prompts, verified=None))
+    ask = partial(ask_question, answerer, parts.answers, holder, watcher=Watcher())
     pairs = track(list(zip(cases, golds, strict=True)), "Asking", console=Console(stderr=True))
-    scores = [_score(answerer, holder, case, gold, scope, limits) for case, gold in pairs]
-    report = _summary(answerer.means.model.name, scores)
+    scores = [_score(ask, case, gold, scope, limits) for case, gold in pairs]
+    report = _summary(answerer.model.name, scores)
     if as_json:
         print_json(report | {"results": scores})
     else:
@@ -123,10 +127,14 @@ def _gold(case: Case, scope: Scope, limits: QueryLimits) -> Result:
 
 
 def _score(
-    answerer: Answerer, holder: str, case: Case, gold: Result, scope: Scope, limits: QueryLimits
+    ask: Callable[[str], tuple[Question, Outcome]],
+    case: Case,
+    gold: Result,
+    scope: Scope,
+    limits: QueryLimits,
 ) -> Json:
     text = f"{case.question}\n{case.instructions}".strip()
-    question, outcome = ask_question(answerer, holder, text, FromTerminal(quiet=True))
+    question, outcome = ask(text)
     got = outcome.results[-1] if outcome.results else None
     try:
         # Run again, because the model was shown only its first rows.

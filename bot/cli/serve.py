@@ -14,6 +14,7 @@ import click
 from bot.cli import web
 from bot.cli.logs import start_logging
 from bot.cli.wiring import Parts
+from bot.slack.inbound.messages import MessageListener
 from bot.slack.inbound.receiver import Receiver
 from bot.slack.inbound.socket_mode import SocketMode
 from tools.errors import SetupError, ToolError
@@ -45,7 +46,9 @@ def serving(parts: Parts) -> Iterator[int]:
         raise SetupError("DATABASE_URL is not set. Run: datadesk init")
 
     by_socket, ready = bool(settings.slack_app_token), threading.Event()
-    receiver = Receiver(parts.office, "" if by_socket else settings.slack_signing_secret)
+    secret = "" if by_socket else settings.slack_signing_secret
+    messages = MessageListener(parts.slack, parts.intake, parts.audiences)
+    receiver = Receiver(parts.slack_app(secret), messages, secret)
     with ExitStack() as running:
         parts.worker.start()
         running.callback(parts.worker.stop)

@@ -6,6 +6,8 @@ from contextlib import ExitStack, closing
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from slack_bolt import App
+
 from bot.access.audience import Audiences
 from bot.access.gate import Gate
 from bot.access.grants import Grants
@@ -18,15 +20,27 @@ from bot.agent.answerer import Answerer
 from bot.agent.context_store import ContextStore
 from bot.agent.loop import Limits
 from bot.agent.prompt_context import PromptBuilder
-from bot.agent.question_run import ALL_TOOLS, Means
+from bot.agent.stored_answers import StoredAnswers
+from bot.agent.tool_runner import ALL_TOOLS, ToolRunner
 from bot.agent.verified import VerifiedQueries
 from bot.cli.settings import LOCAL, Settings, load_settings
 from bot.model.client import HttpModel, ModelOptions
 from bot.model.messages import Model
 from bot.slack.api import Slack
 from bot.slack.directory import SlackDirectory
-from bot.slack.office import Office
+from bot.slack.inbound.app import build_app
+from bot.slack.inbound.background import BackgroundReader
+from bot.slack.inbound.events import listen_to_events
+from bot.slack.inbound.interactions import listen_to_command, listen_to_interactions
+from bot.slack.outbound.files import Files
+from bot.slack.outbound.notices import Notices
 from bot.slack.outbound.poster import Poster
+from bot.slack.views.access_form import AccessForm
+from bot.slack.views.buttons import AnswerButtons
+from bot.slack.views.commands import SlashCommand
+from bot.slack.views.home import Home
+from bot.slack.views.requests import RequestViews
+from bot.slack.views.schedules import ScheduleViews
 from bot.state.database import Clock, State
 from tools.calls.dispatch import declarations
 from tools.context.scoped_catalog_cache import ScopedCatalogCache
@@ -79,10 +93,16 @@ class Parts(ExitStack):
         )
 
     @cached_property
+    def directory(self) -> SlackDirectory:
+        return SlackDirectory(self.slack)
+
+    @cached_property
+    def people(self) -> People:
+        return People(self.state, self.directory, self.settings.admin_user_ids)
+
+    @cached_property
     def audiences(self) -> Audiences:
-        return Audiences(
-            People(self.state, SlackDirectory(self.slack), self.settings.admin_user_ids)
-        )
+        return Audiences(self.people)
 
     @cached_property
     def gate(self) -> Gate:
@@ -124,6 +144,22 @@ class Parts(ExitStack):
         return model
 
     @cached_property
+    def intake(self) -> Intake:
+        settings = self.settings
+        quotas = Quotas(
+            settings.user_questions_per_minute,
+            settings.channel_tokens_per_day,
+            settings.max_backlog,
+        )
+        return Intake(self.state, quotas)
+
+    @cached_property
+    def tools(self) -> ToolRunner:
+        settings = self.settings
+        limits = QueryLimits(rows=settings.max_rows, seconds=settings.query_timeout_seconds)
+        return ToolRunner(self.state, self.gate, self.context, limits)
+
+    @cached_property
     def answerer(self) -> Answerer:
         settings = self.settings
         limits = Limits(
@@ -132,36 +168,35 @@ class Parts(ExitStack):
             tokens=settings.max_question_tokens,
             seconds=settings.answer_timeout_seconds,
         )
-        query_limits = QueryLimits(rows=settings.max_rows, seconds=settings.query_timeout_seconds)
-        tools = declarations(ALL_TOOLS, strict=settings.model_strict_tools)
-        quotas = Quotas(
-            settings.user_questions_per_minute,
-            settings.channel_tokens_per_day,
-            settings.max_backlog,
-        )
-        return Answerer(
-            Means(self.state, self.gate, self.context, self.model, tools, limits, query_limits),
-            PromptBuilder(self.state, self.context, self.verified, settings.history_tokens),
-            Intake(self.state, quotas),
-        )
+        declared = declarations(ALL_TOOLS, strict=settings.model_strict_tools)
+        prompts = PromptBuilder(self.state, self.context, self.verified, settings.history_tokens)
+        return Answerer(self.model, declared, self.tools, prompts, self.intake, limits)
 
     @cached_property
-    def office(self) -> Office:
-        return Office(
-            state=self.state,
-            slack=self.slack,
-            directory=SlackDirectory(self.slack),
-            poster=Poster(self.slack, self.state),
-            people=self.audiences.people,
-            audiences=self.audiences,
-            grants=self.grants,
-            gate=self.gate,
-            intake=self.answerer.intake,
-            requests=Requests(self.grants),
-            schedules=self.schedules,
-            verified=self.verified,
-            query_limits=self.answerer.means.query_limits,
+    def answers(self) -> StoredAnswers:
+        return StoredAnswers(self.state, self.gate)
+
+    @cached_property
+    def requests(self) -> Requests:
+        return Requests(self.grants)
+
+    def slack_app(self, signing_secret: str) -> App:
+        state, slack, people, answers = self.state, self.slack, self.people, self.answers
+        app, form = build_app(slack, signing_secret), AccessForm(state, self.grants)
+        listen_to_events(app, self.directory, self.audiences)
+        listen_to_command(
+            app, SlashCommand(slack, people, self.grants, self.gate, self.schedules, form)
         )
+        listen_to_interactions(
+            app,
+            slack,
+            people,
+            AnswerButtons(state, answers, people, self.verified),
+            ScheduleViews(state, answers, self.schedules, people, self.gate),
+            RequestViews(state, answers, self.requests, self.grants),
+            form,
+        )
+        return app
 
     @cached_property
     def worker(self) -> "Worker":
@@ -174,7 +209,21 @@ class Parts(ExitStack):
             audit_retention_days=self.settings.audit_retention_days,
             shutdown_seconds=self.settings.shutdown_seconds,
         )
-        return Worker(self.answerer, self.office, options)
+        state, slack, people, poster = (
+            self.state,
+            self.slack,
+            self.people,
+            Poster(self.slack, self.state),
+        )
+        return Worker(
+            self.answerer,
+            self.answers,
+            BackgroundReader(self.directory, self.audiences, self.grants, self.intake),
+            Notices(state, poster, people, self.gate, self.intake, self.requests, self.schedules),
+            Files(state, slack, self.answers, self.tools),
+            Home(state, slack, people, self.grants, self.requests, self.schedules),
+            options,
+        )
 
     def holder(self, typed: str) -> str:
         """A channel's or person's id. Only a channel's name needs Slack."""
@@ -185,4 +234,4 @@ class Parts(ExitStack):
                 f'"{typed}" is not a channel ID (C…) or member ID (U…). Give the ID, '
                 "or set SLACK_BOT_TOKEN so that names can be looked up."
             )
-        return SlackDirectory(self.slack).channel_named(typed)
+        return self.directory.channel_named(typed)

@@ -3,16 +3,16 @@
 from dataclasses import dataclass
 
 from bot.access.gate import AccessDenied
-from bot.access.schedules import Schedule
+from bot.access.schedules import Schedule, Schedules
 from bot.agent.outcome import Outcome
-from bot.agent.question_run import Means
+from bot.agent.stored_answers import StoredAnswers
+from bot.agent.tool_runner import ToolRunner
 from bot.jobs.answering import owe_files
 from bot.jobs.engine import Engine
 from bot.jobs.journal import Journal
 from bot.reports.runs import Report, run_report
 from bot.slack.format.reply import final_reply
-from bot.slack.office import Office
-from bot.slack.outbound.poster import Destination, Draft
+from bot.slack.outbound.poster import Destination, Draft, Poster
 from bot.state.database import insert_new
 from bot.state.questions import move_to_thread, reference
 from bot.state.tables.questions import questions
@@ -23,8 +23,10 @@ from tools.results import Json
 
 @dataclass(frozen=True)
 class Reporting:
-    means: Means
-    office: Office
+    tools: ToolRunner
+    answers: StoredAnswers
+    schedules: Schedules
+    poster: Poster
     engine: Engine
 
     def run(self, job: Job) -> None:
@@ -39,13 +41,13 @@ class Reporting:
         if not schedule or not (by_hand or schedule.next_run_at):
             return {}
         try:
-            report = run_report(self.means, schedule, reference(job.id), by_hand=by_hand)
+            report = run_report(self.tools, schedule, reference(job.id), by_hand=by_hand)
         except (AccessDenied, ToolError) as error:
             return _failure(error)
         return {"report": report.model_dump(mode="json")}
 
     def _conclude(self, job: Job, ran: Json) -> None:
-        schedule, schedules = self._schedule(job), self.office.schedules
+        schedule, schedules = self._schedule(job), self.schedules
         report = Report(**ran["report"]) if schedule and "report" in ran else None
         ts = None
         if report and report.outcome:
@@ -54,7 +56,7 @@ class Reporting:
                     ran = {"why": "Slack refuses my posts in that channel.", "pause": True}
             except (AccessDenied, ToolError) as error:
                 ran = _failure(error)
-        with self.office.state.begin(lock="schedules") as connection:
+        with self.answers.state.begin(lock="schedules") as connection:
             if not finish_work(connection, job) or not schedule:
                 return
             if "why" in ran:
@@ -72,19 +74,19 @@ class Reporting:
         question = report.question
 
         def compose(_: bool) -> Draft:
-            self.means.gate.open(question, outcome.source, outcome.views)
+            self.answers.check(question, outcome)
             stored = question.model_dump() | {"outcome": outcome.model_dump(mode="json")}
-            with self.office.state.begin() as connection:
+            with self.answers.state.begin() as connection:
                 insert_new(connection, questions, stored)
             return final_reply(question, outcome)
 
         destination = Destination(
             f"report:{question.id}", question.channel, None, "datadesk_report"
         )
-        return self.office.poster.post(destination, compose)
+        return self.poster.post(destination, compose)
 
     def _schedule(self, job: Job) -> Schedule | None:
-        return self.office.schedules.get(job.arguments["schedule"])
+        return self.schedules.get(job.arguments["schedule"])
 
 
 def _failure(error: AccessDenied | ToolError) -> Json:

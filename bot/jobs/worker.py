@@ -5,12 +5,13 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from bot.access.gate import AccessDenied
 from bot.access.retention import expire
 from bot.agent.answerer import Answerer
+from bot.agent.stored_answers import StoredAnswers
 from bot.jobs.answering import Answering
 from bot.jobs.engine import STATE_DOWN, Engine, Queue
 from bot.jobs.journal import Overtaken
@@ -19,11 +20,11 @@ from bot.jobs.local_queue import LocalQueue
 from bot.jobs.metrics import Metrics
 from bot.jobs.reporting import Reporting
 from bot.slack.api import ShuttingDown, SlackRefused
-from bot.slack.office import Office
+from bot.slack.inbound.background import BackgroundReader
 from bot.slack.outbound.files import Files
 from bot.slack.outbound.notices import Notices
 from bot.slack.outbound.progress import ProgressLimiter, Style
-from bot.slack.views.home import publish_home
+from bot.slack.views.home import Home
 from bot.state.database import State
 from bot.state.work import Job, finish_work, stopped_work
 from tools.errors import SetupError, ToolError
@@ -42,17 +43,37 @@ class WorkerOptions:
 
 
 class Worker:
-    def __init__(self, answerer: Answerer, office: Office, options: WorkerOptions) -> None:
-        self.office = office
+    def __init__(
+        self,
+        answerer: Answerer,
+        answers: StoredAnswers,
+        backgrounds: BackgroundReader,
+        notices: Notices,
+        files: Files,
+        home: Home,
+        options: WorkerOptions,
+    ) -> None:
         self.options = options
-        self.state = state = office.state
+        self.state = state = answers.state
+        self.notices, self.files, self.home = notices, files, home
+        self.slack, self.schedules, poster = files.slack, notices.schedules, notices.poster
+        self.intake, self.audiences = backgrounds.intake, backgrounds.audiences
         self.queue = _queue_for(state, options.concurrency)
-        self.engine = Engine(state, office.slack.pause)
+        self.engine = Engine(state, self.slack.pause)
         self.load = Load(self.queue.answering)
         self.metrics = Metrics(state)
-        self.limiter = ProgressLimiter(office.poster, options.progress_style, self.load.give_way)
-        self.answering = Answering(answerer, office, self.limiter, self.engine, self.metrics)
-        self.reporting = Reporting(answerer.means, office, self.engine)
+        self.limiter = ProgressLimiter(poster, options.progress_style, self.load.give_way)
+        self.answering = Answering(
+            answerer,
+            answers,
+            backgrounds,
+            poster,
+            notices.people,
+            self.limiter,
+            self.engine,
+            self.metrics,
+        )
+        self.reporting = Reporting(answerer.tools, answers, self.schedules, poster, self.engine)
         self._stopping = threading.Event()
         self._chores: list[threading.Thread] = []
 
@@ -64,7 +85,7 @@ class Worker:
         self._repeat(self.queue.sweep, 2)
         self._repeat(self.load.sample, SAMPLE_SECONDS)
         self._repeat(self.limiter.tidy, 3)
-        self._repeat(self.office.schedules.owe_due_runs, 1)
+        self._repeat(self.schedules.owe_due_runs, 1)
         self._repeat(partial(expire, self.state, *days), 3_600)
 
     def stop(self) -> None:
@@ -77,13 +98,13 @@ class Worker:
         deadline = time.monotonic() + 2
         while self.limiter.is_closing_any() and time.monotonic() < deadline:
             time.sleep(0.02)
-        self.office.slack.closed.set()
+        self.slack.closed.set()
         self.queue.leave()
 
     def _dispatch(self) -> None:
         """In a burst, acknowledging goes first: Slack sends again whatever takes three seconds."""
         deadline = time.monotonic() + 3
-        while len(self.office.intake.offering) > 2 and time.monotonic() < deadline:
+        while len(self.intake.offering) > 2 and time.monotonic() < deadline:
             time.sleep(0.02)  # Two are one question, which Slack sends as two events.
         self.engine.stopped_jobs = stopped_work(self.state)
         self.queue.dispatch()
@@ -116,7 +137,7 @@ class Worker:
         self._finish(job)
 
     def _errand(self, job: Job) -> Callable[..., None]:
-        notices, files = Notices(self.office, job.id), Files(self.office)
+        notices, files = replace(self.notices, key=job.id), self.files
         errands: dict[str, Callable[..., None]] = {
             "announce": notices.announce,
             "tell_of_pause": notices.tell_of_pause,
@@ -127,8 +148,8 @@ class Worker:
             "attach_answer": files.attach_answer,
             "attach_chart": files.attach_chart,
             "attach_csv": files.attach_csv,
-            "publish_home": partial(publish_home, self.office),
-            "review_audiences": self.office.audiences.review,
+            "publish_home": self.home.publish,
+            "review_audiences": self.audiences.review,
         }
         return errands[job.kind]
 

@@ -1,22 +1,18 @@
 """One run of a schedule: its stored SQL through the wall, with no model."""
 
-import json
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
 from pydantic import BaseModel
 
-from bot.access import audit
 from bot.access.schedules import Schedule
 from bot.agent import history
 from bot.agent.answerer import in_words
 from bot.agent.outcome import Outcome, ToolRun, load_outcome
 from bot.agent.prompt import today_line
-from bot.agent.question_run import Means, tool_entry
-from bot.model.messages import Call
+from bot.agent.tool_runner import ToolRunner, query_call
 from bot.reports.changes import change
 from bot.state.questions import Question
-from tools.calls.dispatch import run_tool
 from tools.errors import ToolError
 from tools.render.chart_data import suggest_chart
 
@@ -27,9 +23,9 @@ class Report(BaseModel):
     firing: bool
 
 
-def run_report(means: Means, schedule: Schedule, id: str, *, by_hand: bool) -> Report:
+def run_report(tools: ToolRunner, schedule: Schedule, id: str, *, by_hand: bool) -> Report:
     """Raises `AccessDenied` if the channel may no longer see it, and `ToolError` if it fails."""
-    plan, state = schedule.plan, means.state
+    plan, state = schedule.plan, tools.state
     question = Question(
         id=id,
         channel=schedule.channel,
@@ -40,12 +36,10 @@ def run_report(means: Means, schedule: Schedule, id: str, *, by_hand: bool) -> R
         text=plan.title,
         asked_at=state.now(),
     )
-    scope = means.gate.open(schedule, plan.source, plan.views).scope
-    arguments = json.dumps(plan.model_dump(mode="json", include={"sql", "chart"}))
-    output = run_tool("run_query", arguments, means.context.catalog(scope), means.query_limits)
-    with state.begin() as connection:
-        entry = tool_entry(question, state.now(), plan.source, f"schedule {schedule.id}", output)
-        audit.record(connection, entry, key=id)
+    call, purpose = query_call(plan.sql, plan.chart), f"schedule {schedule.id}"
+    output = tools.run(
+        question, call, plan.source, tools.limits, relied_on=plan.views, purpose=purpose, key=id
+    )
     if not (result := output.result):
         raise ToolError(output.failure or "invalid", output.summary)
 
@@ -75,9 +69,7 @@ def run_report(means: Means, schedule: Schedule, id: str, *, by_hand: bool) -> R
         text="\n".join(filter(None, lines)),
         source=plan.source,
         views=sorted({*plan.views, *result.views}),
-        runs=[
-            ToolRun(call=Call(id="report", name="run_query", arguments=arguments), output=output)
-        ],
+        runs=[ToolRun(call=call, output=output)],
         messages=history.told(f"{today}\n\nRun the scheduled report: {heading}", result),
     )
     return Report(question=question, outcome=outcome, firing=firing)

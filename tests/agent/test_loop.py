@@ -5,9 +5,9 @@ import threading
 
 import pytest
 
-from bot.agent import question_run
+from bot.agent import tool_runner
 from bot.agent.loop import Limits, converse
-from bot.agent.steps import Caller
+from bot.agent.steps import Watcher
 from bot.cli.ask import ask_question
 from bot.model.messages import Call, Reply, Usage
 from tests.rig import SALES
@@ -21,7 +21,7 @@ def ask(rig, *turns, **settings):
     rig.env |= {name: str(value) for name, value in settings.items()}
     rig.model.script(*turns)
     with rig.new_parts() as parts:
-        return ask_question(parts.answerer, SALES, "How many?", Caller())[1]
+        return ask_question(parts.answerer, parts.answers, SALES, "How many?", Watcher())[1]
 
 
 def results(body):
@@ -59,13 +59,13 @@ def test_an_answer_that_ran_out_of_tokens_is_incomplete(rig):
 
 
 def test_a_rounds_calls_run_at_once_and_keep_their_order(rig, monkeypatch):
-    all_started, run_tool = threading.Barrier(3), question_run.run_tool
+    all_started, run_tool = threading.Barrier(3), tool_runner.run_tool
 
     def in_step(*arguments):
         all_started.wait(10)
         return run_tool(*arguments)
 
-    monkeypatch.setattr(question_run, "run_tool", in_step)
+    monkeypatch.setattr(tool_runner, "run_tool", in_step)
     queries = (calls("run_query", sql=f"SELECT id FROM orders WHERE id = {n}") for n in (3, 1, 2))
     ask(rig, together(*queries), says("Done."))
     assert [result["rows"] for result in results(rig.model.requests[1])] == [[[3]], [[1]], [[2]]]

@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 import pytest
 
-from bot.agent.question_run import ALL_TOOLS
+from bot.agent.tool_runner import ALL_TOOLS
 from bot.cli.main import main
 from bot.cli.settings import Settings
 

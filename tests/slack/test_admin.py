@@ -5,7 +5,6 @@ from dataclasses import replace
 
 import pytest
 
-from bot.slack.outbound.notices import Notices
 from bot.slack.views.commands import read_command
 from bot.state.database import DAY
 from tests.rig import ADMIN, ASKER, EMPTY, FINANCE, OTHER, SALES, SECRET, buttons, words
@@ -122,7 +121,7 @@ def test_the_form_moves_a_channel_to_another_source_only_once_it_is_empty(rig):
 def test_a_change_to_the_terminals_grants_is_announced_nowhere(rig):
     with rig.new_parts() as parts:
         for holder in ("terminal", SALES):
-            Notices(parts.office, holder).announce(holder, ADMIN, ["allowed orders"])
+            replace(parts.worker.notices, key=holder).announce(holder, ADMIN, ["allowed orders"])
     posts = [call for call in rig.slack.calls if call.method == "chat.postMessage"]
     assert [post.args["channel"] for post in posts] == [SALES]
 
@@ -267,7 +266,7 @@ def test_an_outsider_who_is_an_admin_at_home_is_none_here(bot):
     _, notice = request_access(bot)
     bot.slack.add_user("U9OUT", admin=True, team="T9OTHER")
     bot.slack.click("U9OUT", notice, "decline_request")
-    assert len(bot.parts.office.requests.undecided()) == 1
+    assert len(bot.parts.requests.undecided()) == 1
 
 
 def test_home_shows_an_admin_everything_and_others_their_own(bot):

@@ -77,9 +77,7 @@ def test_a_state_of_the_first_format_is_migrated_and_the_bot_goes_on_from_it(rig
     with rig.new_parts() as parts:
         assert differences(parts.state) == []
         assert [schedule.plan.title for schedule in parts.schedules.all()] == ["Orders"]
-        assert [request.reason for request in parts.office.requests.undecided()] == [
-            "For the budget."
-        ]
+        assert [request.reason for request in parts.requests.undecided()] == ["For the budget."]
     rig.model.script(says("Still 3."))
 
     follow_up = rig.start().slack.say(SALES, ASKER, "Sure?", thread)

@@ -7,7 +7,8 @@ from typing import Any
 
 from slack_bolt import App, BoltResponse
 
-from bot.slack.office import Office
+from bot.access.audience import Audiences
+from bot.slack.directory import SlackDirectory
 from bot.state.moves import rename_channel
 from bot.state.work import owe
 
@@ -15,7 +16,9 @@ log = logging.getLogger(__name__)
 Payload = dict[str, Any]
 
 
-def listen_to_events(app: App, office: Office) -> None:
+def listen_to_events(app: App, directory: SlackDirectory, audiences: Audiences) -> None:
+    state = audiences.state
+
     @app.middleware
     def unless_dropping(body: Payload, next: Callable[[], None]) -> BoltResponse | None:
         if body.get("type") == "app_rate_limited":
@@ -27,31 +30,31 @@ def listen_to_events(app: App, office: Office) -> None:
     @app.event("member_joined_channel")
     def joined(event: Payload) -> None:
         # While we were out of a channel, we heard nothing of who came and went.
-        is_us = event["user"] == office.slack.me["user_id"]
-        office.audiences.changed(event["channel"], None if is_us else event["user"])
+        is_us = event["user"] == directory.slack.me["user_id"]
+        audiences.changed(event["channel"], None if is_us else event["user"])
 
     @app.event("member_left_channel")
     def left(event: Payload) -> None:
-        office.audiences.left(event["channel"])
+        audiences.left(event["channel"])
 
     @app.event("channel_shared")
     @app.event("channel_unshared")
     def sharing_changed(event: Payload) -> None:
-        office.audiences.changed(event["channel"])
+        audiences.changed(event["channel"])
 
     @app.event("channel_id_changed")
     def renamed(event: Payload) -> None:
-        rename_channel(office.state, event["old_channel_id"], event["new_channel_id"])
-        office.audiences.changed(event["new_channel_id"])
+        rename_channel(state, event["old_channel_id"], event["new_channel_id"])
+        audiences.changed(event["new_channel_id"])
 
     @app.event("user_change")
     def person_changed(event: Payload) -> None:
-        office.people.heard(office.directory.read_person(event["user"]))
+        audiences.people.heard(directory.read_person(event["user"]))
 
     @app.event("app_home_opened")
     def home_opened(event: Payload) -> None:
         if event.get("tab") == "home":
-            owe(office.state, "publish_home", lane=event["user"], user=event["user"])
+            owe(state, "publish_home", lane=event["user"], user=event["user"])
 
     @app.event(re.compile(".*"))
     def anything_else() -> None:

@@ -1,15 +1,49 @@
 """Hearing a message. It is only written to the state, and Slack is acknowledged after that."""
 
 import re
+from dataclasses import dataclass
 
+from bot.access.audience import Audiences
+from bot.access.intake import Intake
+from bot.slack.api import Slack
 from bot.slack.format.text import as_typed
-from bot.slack.office import Office
 from bot.state.questions import Question, reference
 from tools.results import Json
 
 MESSAGE_EVENTS = ("message", "app_mention")
 FROM_A_PERSON = (None, "thread_broadcast", "file_share")
 NAMES_OTHERS = re.compile(r"<(@|!(here|channel|everyone|subteam))")
+
+
+@dataclass(frozen=True)
+class MessageListener:
+    slack: Slack
+    intake: Intake
+    audiences: Audiences
+
+    def hear(self, body: Json) -> None:
+        event, me = body["event"], self.slack.me["user_id"]
+        if is_chatter(body) or event["user"] == me:
+            return
+        channel, kind = event["channel"], event.get("channel_type")
+        direct = kind == "im" or channel.startswith("D")
+        text, mentions = re.subn(rf"<@{re.escape(me)}(\|[^>]*)?>[,:]?", "", event.get("text") or "")
+        if body.get("is_ext_shared_channel") and not direct:
+            self.audiences.saw(channel, outsider=True)
+        question = Question(
+            id=reference(channel, event["ts"]),
+            channel=channel,
+            holder=event["user"] if direct else "" if kind == "mpim" else channel,
+            thread_ts=event.get("thread_ts") or event["ts"],
+            ts=event["ts"],
+            user=event["user"],
+            text=as_typed(text).strip(),
+            asked_at=self.intake.state.now(),
+        )
+        addressed = direct or mentions > 0 or event["type"] == "app_mention"
+        self.intake.offer(
+            question, addressed=addressed, names_others=bool(NAMES_OTHERS.search(text))
+        )
 
 
 def is_message(body: Json) -> bool:
@@ -23,26 +57,3 @@ def is_chatter(body: Json) -> bool:
     event = body["event"]
     written = event.get("subtype") in FROM_A_PERSON and "edited" not in event
     return not written or bool(event.get("bot_id")) or event.get("user") in (None, "USLACKBOT")
-
-
-def hear_message(office: Office, body: Json) -> None:
-    event, me = body["event"], office.slack.me["user_id"]
-    if is_chatter(body) or event["user"] == me:
-        return
-    channel, kind = event["channel"], event.get("channel_type")
-    direct = kind == "im" or channel.startswith("D")
-    text, mentions = re.subn(rf"<@{re.escape(me)}(\|[^>]*)?>[,:]?", "", event.get("text") or "")
-    if body.get("is_ext_shared_channel") and not direct:
-        office.audiences.saw(channel, outsider=True)
-    question = Question(
-        id=reference(channel, event["ts"]),
-        channel=channel,
-        holder=event["user"] if direct else "" if kind == "mpim" else channel,
-        thread_ts=event.get("thread_ts") or event["ts"],
-        ts=event["ts"],
-        user=event["user"],
-        text=as_typed(text).strip(),
-        asked_at=office.state.now(),
-    )
-    addressed = direct or mentions > 0 or event["type"] == "app_mention"
-    office.intake.offer(question, addressed=addressed, names_others=bool(NAMES_OTHERS.search(text)))

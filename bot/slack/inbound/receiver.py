@@ -2,12 +2,10 @@
 
 import logging
 
-from slack_bolt import BoltRequest, BoltResponse
+from slack_bolt import App, BoltRequest, BoltResponse
 from slack_sdk.signature import SignatureVerifier
 
-from bot.slack.inbound.app import build_app
-from bot.slack.inbound.messages import hear_message, is_message
-from bot.slack.office import Office
+from bot.slack.inbound.messages import MessageListener, is_message
 
 log = logging.getLogger(__name__)
 
@@ -15,16 +13,16 @@ log = logging.getLogger(__name__)
 class Receiver:
     """Messages are nearly all that comes, five to a question, so they are spared Bolt's routing."""
 
-    def __init__(self, office: Office, signing_secret: str) -> None:
-        self.office = office
-        self._app = build_app(office, signing_secret)
+    def __init__(self, app: App, messages: MessageListener, signing_secret: str) -> None:
+        self._messages = messages
+        self._app = app
         self._verifier = SignatureVerifier(signing_secret) if signing_secret else None
 
     def receive(self, request: BoltRequest) -> BoltResponse:
         try:
             if not (self._is_from_slack(request) and is_message(request.body)):
                 return self._app.dispatch(request)  # It refuses what is not signed.
-            hear_message(self.office, request.body)
+            self._messages.hear(request.body)
         except Exception:
             log.exception("listener failed")
             return BoltResponse(status=500)  # So that Slack sends it again.

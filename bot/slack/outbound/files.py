@@ -6,9 +6,12 @@ import requests
 
 from bot.access.audit import about, record
 from bot.access.gate import AccessDenied
-from bot.slack.api import RETRY_SECONDS, EffectUnknown, SlackFailure
+from bot.agent.stored_answers import StoredAnswers
+from bot.agent.tool_runner import ToolRunner, query_call
+from bot.slack.api import RETRY_SECONDS, EffectUnknown, Slack, SlackFailure
 from bot.slack.format.reply import answer_text
-from bot.slack.office import Office
+from bot.slack.views.interaction import tell_privately
+from bot.state.database import State
 from tools.errors import SetupError, ToolError
 from tools.render.charts import draw
 from tools.render.spreadsheet import to_csv
@@ -21,24 +24,27 @@ CHART_ROWS = 2_000
 
 @dataclass(frozen=True)
 class Files:
-    office: Office
+    state: State
+    slack: Slack
+    answers: StoredAnswers
+    tools: ToolRunner
 
     def attach_answer(self, question: str) -> None:
-        _, outcome, _ = self.office.permitted(question)
+        _, outcome, _ = self.answers.permitted(question)
         self._upload(question, "answer.md", "The whole answer", answer_text(outcome).encode())
 
     def attach_chart(self, question: str) -> None:
-        asked, outcome, _ = self.office.permitted(question)
+        asked, outcome, _ = self.answers.permitted(question)
         if not (output := outcome.charted) or not output.chart or not (result := output.result):
             return
         if result.truncated:  # The model saw 50 days of the year. The chart should show them all.
-            limits = replace(self.office.query_limits, rows=CHART_ROWS, bytes=CSV_BYTES)
+            limits = replace(self.tools.limits, rows=CHART_ROWS, bytes=CSV_BYTES)
             result = self._query_again(question, result.sql, limits, asked.user, "chart")
         picture, alt_text = draw(output.chart, result)
         self._upload(question, "chart.png", output.chart.title or "Chart", picture, alt_text)
 
     def attach_csv(self, question: str, user: str) -> None:
-        asked, _ = self.office.stored(question)
+        asked, _ = self.answers.get(question)
         try:
             self._export(question, user)
         except (AccessDenied, ToolError, SetupError, SlackFailure) as error:
@@ -47,16 +53,16 @@ class Files:
                 if isinstance(error, SlackFailure)
                 else error
             )
-            self.office.whisper(asked.channel, asked.thread_ts, user, f"No download: {why}")
+            tell_privately(self.slack, asked.channel, asked.thread_ts, user, f"No download: {why}")
             if isinstance(error, AccessDenied):
                 self._audit(
                     question, kind="refusal", user=user, outcome=error.reason, detail="download"
                 )
 
     def _export(self, id: str, user: str) -> None:
-        sql = self.office.stored(id)[1].results[-1].sql
+        sql = self.answers.get(id)[1].results[-1].sql
         limits = replace(
-            self.office.query_limits,
+            self.tools.limits,
             rows=CSV_ROWS,
             bytes=CSV_BYTES,
             cell_characters=EXCEL_CELL_CHARACTERS,
@@ -71,18 +77,23 @@ class Files:
 
     def _query_again(self, id: str, sql: str, limits: QueryLimits, user: str, why: str) -> Result:
         """A stored result is only the first rows."""
-        _, outcome, permit = self.office.permitted(id)
-        result = permit.scope.query(sql, limits)
-        ran = result.model_dump(include={"sql", "views", "seconds"}) | {"rows": len(result.rows)}
-        self._audit(
-            id, kind="tool", user=user, outcome="ok", detail=why, source=outcome.source, **ran
+        question, outcome = self.answers.get(id)
+        output = self.tools.run(
+            question.model_copy(update={"user": user}),
+            query_call(sql),
+            outcome.source,
+            limits,
+            relied_on=outcome.views,
+            purpose=why,
         )
-        return result
+        if not output.result:
+            raise ToolError(output.failure or "invalid", output.content["error"])
+        return output.result
 
     def _upload(
         self, id: str, name: str, title: str, content: bytes, alt: str | None = None
     ) -> None:
-        slack = self.office.slack
+        slack = self.slack
         place = slack.call(
             "files.getUploadURLExternal",
             retry_seconds=RETRY_SECONDS,
@@ -94,7 +105,7 @@ class Files:
             requests.post(place["upload_url"], data=content, timeout=60).raise_for_status()
         except requests.RequestException as error:
             raise EffectUnknown(type(error).__name__) from None
-        question, _, _ = self.office.permitted(id)  # Nobody can see it until the next call.
+        question, _, _ = self.answers.permitted(id)  # Nobody can see it until the next call.
         slack.call(
             "files.completeUploadExternal",
             retry_seconds=RETRY_SECONDS,  # Slack completes an upload once, and refuses a repeat.
@@ -104,6 +115,6 @@ class Files:
         )
 
     def _audit(self, id: str, **fields: object) -> None:
-        entry = about(self.office.stored(id)[0], self.office.state.now(), **fields)
-        with self.office.state.begin() as connection:
+        entry = about(self.answers.get(id)[0], self.state.now(), **fields)
+        with self.state.begin() as connection:
             record(connection, entry)

@@ -3,16 +3,19 @@
 from contextlib import suppress
 from dataclasses import dataclass
 
-from bot.access.gate import AccessDenied
+from bot.access.gate import AccessDenied, Gate
+from bot.access.intake import Intake
 from bot.access.names import is_person
-from bot.access.requests import Request
+from bot.access.people import People
+from bot.access.requests import Request, Requests
+from bot.access.schedules import Schedules
 from bot.slack.api import RETRY_SECONDS, SlackFailure, SlackRefused
 from bot.slack.format import blocks
 from bot.slack.format.reply import plan_in_words
 from bot.slack.format.text import escape, mention
-from bot.slack.office import Office
-from bot.slack.outbound.poster import Destination, Draft
+from bot.slack.outbound.poster import Destination, Draft, Poster
 from bot.slack.views.requests import request_blocks
+from bot.state.database import State
 from bot.state.posts import load_post
 from bot.state.questions import TERMINAL, reference
 from tools.results import Json
@@ -20,8 +23,14 @@ from tools.results import Json
 
 @dataclass(frozen=True)
 class Notices:
-    office: Office
-    key: str
+    state: State
+    poster: Poster
+    people: People
+    gate: Gate
+    intake: Intake
+    requests: Requests
+    schedules: Schedules
+    key: str = ""  # The job's id.
 
     def announce(self, holder: str, by: str, changes: list[str]) -> None:
         if holder == TERMINAL:  # Slack would take the word for a channel's name.
@@ -30,22 +39,22 @@ class Notices:
         self._post(self.key, holder, [blocks.marked(text)])
 
     def tell_of_pause(self, holder: str) -> None:
-        access = self.office.grants.of(holder)
+        access = self.gate.grants.of(holder)
         if not access.views:
             return
         try:
-            self.office.gate.check_audience(access)
+            self.gate.check_audience(access)
         except AccessDenied as refusal:
             if refusal.reason == "audience":
                 edit = blocks.button("Edit access", "open_access", holder)
                 self._tell_admins(self.key, [blocks.marked(f"{mention(holder)}: {refusal}", edit)])
 
     def tell_of_request(self, question: str) -> None:
-        if (request := self.office.requests.get(question)) and not request.decided_by:
+        if (request := self.requests.get(question)) and not request.decided_by:
             self._tell_admins(f"request:{question}", request_blocks(request))
 
     def tell_of_decision(self, question: str, approved: bool, changes: list[str]) -> None:
-        if not (request := self.office.requests.get(question)):
+        if not (request := self.requests.get(question)):
             return
         asked, by = request.question, str(request.decided_by)
         verdict = f"{mention(by)} {'approved' if approved else 'declined'}"
@@ -59,16 +68,16 @@ class Notices:
             again = {
                 "id": reference(asked.channel, ts),
                 "ts": ts,
-                "asked_at": self.office.state.now(),
+                "asked_at": self.state.now(),
             }
-            self.office.intake.offer(asked.model_copy(update=again), addressed=True)
+            self.intake.offer(asked.model_copy(update=again), addressed=True)
         if changes and not is_person(asked.holder):
             self.announce(asked.holder, by, changes)
         self._close_admins_messages(request, verdict)
 
     def tell_of_schedule(self, schedule: str, thread: str) -> None:
-        if found := self.office.schedules.get(schedule):
-            timing = plan_in_words(found.plan, self.office.state.now())
+        if found := self.schedules.get(schedule):
+            timing = plan_in_words(found.plan, self.state.now())
             parts = [
                 blocks.marked(f"{mention(found.owner)} scheduled: {escape(found.plan.title)}"),
                 blocks.note(f"{timing}\nTo change it: /datadesk schedules"),
@@ -76,7 +85,7 @@ class Notices:
             self._post(self.key, found.channel, parts, thread)
 
     def tell_owner(self, schedule: str, why: str) -> None:
-        if found := self.office.schedules.get(schedule):
+        if found := self.schedules.get(schedule):
             title, where = escape(found.plan.title), mention(found.holder)
             paused = not found.next_run_at
             what = "is paused" if paused else "could not run just now"
@@ -87,11 +96,11 @@ class Notices:
     def _close_admins_messages(self, request: Request, verdict: str) -> None:
         """Put the verdict where each admin's buttons were."""
         parts = [*request_blocks(request, with_buttons=False), blocks.marked(f"{verdict} this.")]
-        for admin in self.office.people.admins():
-            post = load_post(self.office.state, f"request:{request.question.id}:{admin}")
+        for admin in self.people.admins():
+            post = load_post(self.state, f"request:{request.question.id}:{admin}")
             if post and post.ts:
                 with suppress(SlackFailure):
-                    self.office.slack.call(
+                    self.poster.slack.call(
                         "chat.update",
                         retry_seconds=RETRY_SECONDS,
                         channel=post.channel,
@@ -104,21 +113,21 @@ class Notices:
         """The views' names, unless someone is here who may not be shown data."""
         try:
             if changes and not is_person(holder):
-                self.office.gate.check_audience(self.office.grants.of(holder))
+                self.gate.check_audience(self.gate.grants.of(holder))
         except AccessDenied:
             return ""
         return escape(f" ({'; '.join(changes)})") if changes else ""
 
     def _tell_admins(self, key: str, parts: list[Json]) -> None:
-        for admin in self.office.people.admins():
+        for admin in self.people.admins():
             self._post(f"{key}:{admin}", admin, parts)
 
     def _post(
         self, key: str, to: str, parts: list[Json], thread_ts: str | None = None
     ) -> str | None:
         try:
-            channel = self.office.slack.direct_channel(to) if is_person(to) else to
+            channel = self.poster.slack.direct_channel(to) if is_person(to) else to
         except SlackRefused:
             return None
         draft = Draft(parts[0]["text"]["text"], parts)
-        return self.office.poster.post(Destination(key, channel, thread_ts), lambda _: draft)
+        return self.poster.post(Destination(key, channel, thread_ts), lambda _: draft)

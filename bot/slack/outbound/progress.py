@@ -7,9 +7,9 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import Literal
 
-from bot.access.gate import AccessDenied
+from bot.access.gate import AccessDenied, Gate
 from bot.agent.outcome import Outcome, ToolRun, load_outcome
-from bot.agent.steps import AccessCheck
+from bot.agent.steps import Watcher
 from bot.slack.api import EffectUnknown, RateLimited, ShuttingDown, SlackFailure, SlackRefused
 from bot.slack.format import blocks
 from bot.slack.format.text import fallback
@@ -100,12 +100,14 @@ class ProgressLimiter:
             self.owed_edits -= 1
 
 
-class Progress:
-    def __init__(self, limiter: ProgressLimiter, question: Question) -> None:
+class Progress(Watcher):
+    def __init__(self, limiter: ProgressLimiter, gate: Gate, question: Question) -> None:
+        self.gate = gate
         self.limiter = limiter
         self.poster = limiter.poster
         self.question = question
-        self._check_access: AccessCheck = lambda: None
+        self._source = ""
+        self._relied_on: Sequence[str] = ()
         self._rounds: list[Sequence[ToolRun]] = []
         self._outcome: Outcome | None = None
         self._final_ts: str | None = None
@@ -120,8 +122,8 @@ class Progress:
             self.limiter.closing[self.question.id] = self._ended
             self._thread.start()
 
-    def show(self, runs: Sequence[ToolRun], check: AccessCheck) -> None:
-        self._check_access = check
+    def show(self, runs: Sequence[ToolRun], source: str, relied_on: Sequence[str]) -> None:
+        self._source, self._relied_on = source, relied_on
         self._rounds.append(runs)
         self.start()
         if self.limiter.style == "replies":
@@ -156,7 +158,6 @@ class Progress:
             )
         finally:
             self._landed.set()
-            del self._check_access  # It refers back to this, and would keep the rows in memory.
             self.limiter.closing.pop(self.question.id, None)
 
     def _edit_in_place(self) -> None:
@@ -199,7 +200,8 @@ class Progress:
     def _permitted(self, runs: Sequence[ToolRun]) -> Sequence[ToolRun]:
         """SQL can quote values, and access can have changed while this waited its turn."""
         try:
-            self._check_access()
+            if runs:
+                self.gate.open(self.question, self._source, self._relied_on)
         except (AccessDenied, ToolError):
             return []
         return runs

@@ -1,13 +1,14 @@
 """The admins' form for one channel: its views, notes and audience."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from bot.access.changes import Access, with_expiry
-from bot.access.grants import MAX_NOTES
+from bot.access.grants import MAX_NOTES, Grants
 from bot.slack.format import blocks
 from bot.slack.format.text import escape, mention
-from bot.slack.office import Interaction, Office, done
+from bot.slack.views.interaction import Interaction, done
 from bot.slack.views.picker import picked, source_choice, view_picker
+from bot.state.database import State
 from bot.state.questions import reference
 from bot.state.work import owe
 from tools.results import Json
@@ -16,68 +17,71 @@ from tools.wording import listing
 AUDIENCES = (("guests", "Guests"), ("external", "People from other organisations"))
 
 
-def access_form(office: Office, holder: str, chosen_source: str = "") -> Json:
-    """Views are added and removed rather than listed, since a channel can have thousands."""
-    access = office.grants.of(holder)
-    source_input, source = source_choice(office, holder, chosen_source)
-    options = {kind: blocks.option(label, kind) for kind, label in AUDIENCES}
-    parts = [
-        blocks.marked(f"{mention(holder)} can read {escape(listing(with_expiry(access)))}."),
-        source_input,
-        view_picker("Allow views", "views", source, optional=True),
-        *([view_picker("Revoke views", "granted", "", optional=True)] if access.views else []),
-        blocks.field(
-            "Notes for the model about this channel",
-            "notes",
-            "plain_text_input",
-            optional=True,
-            multiline=True,
-            max_length=MAX_NOTES,
-            initial_value=access.notes,
-        ),
-        blocks.field(
-            "Show data even if these can read the channel",
-            "audience",
-            "checkboxes",
-            optional=True,
-            options=list(options.values()),
-            initial_options=[options[kind] for kind in access.audience],
-        ),
-    ]
-    kept = {"holder": holder, "source": source, "allowed": access.audience}
-    kept["notes"] = reference(access.notes)  # The notes themselves might not fit.
-    return blocks.modal("Data access", parts, "Save", "save_access", **kept)
+@dataclass(frozen=True)
+class AccessForm:
+    state: State
+    grants: Grants
 
+    def view(self, holder: str, chosen_source: str = "") -> Json:
+        """Views are added and removed rather than listed, since a channel can have thousands."""
+        access = self.grants.of(holder)
+        source_input, source = source_choice(self.grants, holder, chosen_source)
+        options = {kind: blocks.option(label, kind) for kind, label in AUDIENCES}
+        parts = [
+            blocks.marked(f"{mention(holder)} can read {escape(listing(with_expiry(access)))}."),
+            source_input,
+            view_picker("Allow views", "views", source, optional=True),
+            *([view_picker("Revoke views", "granted", "", optional=True)] if access.views else []),
+            blocks.field(
+                "Notes for the model about this channel",
+                "notes",
+                "plain_text_input",
+                optional=True,
+                multiline=True,
+                max_length=MAX_NOTES,
+                initial_value=access.notes,
+            ),
+            blocks.field(
+                "Show data even if these can read the channel",
+                "audience",
+                "checkboxes",
+                optional=True,
+                options=list(options.values()),
+                initial_options=[options[kind] for kind in access.audience],
+            ),
+        ]
+        kept = {"holder": holder, "source": source, "allowed": access.audience}
+        kept["notes"] = reference(access.notes)  # The notes themselves might not fit.
+        return blocks.modal("Data access", parts, "Save", "save_access", **kept)
 
-def open_access(office: Office, click: Interaction) -> None:
-    office.open_modal(click, access_form(office, click.value))
+    def open_access(self, click: Interaction) -> None:
+        click.open_modal(self.view(click.value))
 
+    def save_access(self, form: Interaction) -> Json:
+        holder, inputs = form.kept["holder"], form.inputs
+        source = self.grants.source(inputs["source"])
+        wanted = picked(inputs["views"], source.catalog()) if inputs.get("views") else []
+        added = [source.resolve(name) for name in wanted]
+        # Only what this admin changed counts, so an old form cannot undo a later change.
+        notes = inputs["notes"].strip()
+        notes_changed = reference(notes) != form.kept.get("notes")
+        ticked = set(inputs.get("audience") or [])
+        toggled = {kind: kind in ticked for kind in ticked ^ set(form.kept["allowed"])}
 
-def save_access(office: Office, form: Interaction) -> Json:
-    holder, inputs = form.kept["holder"], form.inputs
-    source = office.grants.source(inputs["source"])
-    wanted = picked(inputs["views"], source.catalog()) if inputs.get("views") else []
-    added = [source.resolve(name) for name in wanted]
-    # Only what this admin changed counts, so an old form cannot undo a later change.
-    notes = inputs["notes"].strip()
-    notes_changed = reference(notes) != form.kept.get("notes")
-    ticked = set(inputs.get("audience") or [])
-    toggled = {kind: kind in ticked for kind in ticked ^ set(form.kept["allowed"])}
+        def edit(access: Access) -> Access:
+            access = access.without(picked(inputs.get("granted") or [], access.views))
+            if added or (access.views and source.name != access.source):
+                access = access.adding(source.name, added)
+            return replace(
+                access,
+                notes=notes if notes_changed else access.notes,
+                guests=toggled.get("guests", access.guests),
+                external=toggled.get("external", access.external),
+            )
 
-    def edit(access: Access) -> Access:
-        access = access.without(picked(inputs.get("granted") or [], access.views))
-        if added or (access.views and source.name != access.source):
-            access = access.adding(source.name, added)
-        return replace(
-            access,
-            notes=notes if notes_changed else access.notes,
-            guests=toggled.get("guests", access.guests),
-            external=toggled.get("external", access.external),
-        )
-
-    changes = office.change_access(holder, edit, form.user)
-    owe(office.state, "publish_home", lane=form.user, user=form.user)
-    saved = f"Saved: {'; '.join(map(str, changes)) or 'nothing changed'}."
-    if still := office.grants.still_readable(holder, changes):
-        saved += f" A pattern still grants {listing(still)}."
-    return done("Data access", saved)
+        changes = self.grants.change(holder, edit, form.user, announce=True)
+        owe(self.state, "publish_home", lane=form.user, user=form.user)
+        saved = f"Saved: {'; '.join(map(str, changes)) or 'nothing changed'}."
+        if still := self.grants.still_readable(holder, changes):
+            saved += f" A pattern still grants {listing(still)}."
+        return done("Data access", saved)

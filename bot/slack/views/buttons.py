@@ -1,11 +1,17 @@
 """The buttons under a progress reply and an answer."""
 
+from dataclasses import dataclass
+
 from bot.access.audit import about, record
+from bot.access.people import People
 from bot.agent.outcome import Outcome
+from bot.agent.stored_answers import StoredAnswers
+from bot.agent.verified import VerifiedQueries
 from bot.slack.format import blocks
 from bot.slack.format.text import clip
-from bot.slack.office import Interaction, Office, done
+from bot.slack.views.interaction import Interaction, done
 from bot.state import feedback
+from bot.state.database import State
 from bot.state.questions import load_question
 from bot.state.work import owe, stop_work
 from tools.errors import SetupError
@@ -16,29 +22,75 @@ SQL_CHARACTERS = 40_000  # Of a modal's 250 kB, where one character can take six
 MOST_QUERIES = 40  # Of its 100 blocks, each takes two.
 
 
-def stop(office: Office, click: Interaction) -> None:
-    stored = load_question(office.state, click.value)
-    if not stored or not (stored[0].user == click.user or office.people.is_admin(click.user)):
-        raise SetupError("Only the asker or an admin can stop a question.")
-    if not stop_work(office.state, click.value):
-        raise SetupError("That question has already ended.")
-    entry = about(stored[0], office.state.now(), kind="admin", user=click.user, outcome="stopped")
-    with office.state.begin() as connection:
-        record(connection, entry)
+@dataclass(frozen=True)
+class AnswerButtons:
+    state: State
+    answers: StoredAnswers
+    people: People
+    verified: VerifiedQueries
 
+    def stop(self, click: Interaction) -> None:
+        stored = load_question(self.state, click.value)
+        if not stored or not (stored[0].user == click.user or self.people.is_admin(click.user)):
+            raise SetupError("Only the asker or an admin can stop a question.")
+        if not stop_work(self.state, click.value):
+            raise SetupError("That question has already ended.")
+        entry = about(stored[0], self.state.now(), kind="admin", user=click.user, outcome="stopped")
+        with self.state.begin() as connection:
+            record(connection, entry)
 
-def show_sql(office: Office, click: Interaction) -> None:
-    question, outcome, _ = office.permitted(click.value, click.channel)
-    parts = _sql_blocks(question.id, outcome)
-    if not (outcome.results and office.people.is_admin(click.user, max_age=60)):
-        office.open_modal(click, blocks.modal("SQL", parts))
-        return
-    label = "If the last query that ran is right, it can be reused for this question"
-    wording = clip(question.text, 1_000)
-    parts.append(blocks.field(label, "question", "plain_text_input", initial_value=wording))
-    office.open_modal(
-        click, blocks.modal("SQL", parts, "Mark as verified", "verify", question=question.id)
-    )
+    def show_sql(self, click: Interaction) -> None:
+        question, outcome, _ = self.answers.permitted(click.value, click.channel)
+        parts = _sql_blocks(question.id, outcome)
+        if not (outcome.results and self.people.is_admin(click.user, max_age=60)):
+            click.open_modal(blocks.modal("SQL", parts))
+            return
+        label = "If the last query that ran is right, it can be reused for this question"
+        wording = clip(question.text, 1_000)
+        parts.append(blocks.field(label, "question", "plain_text_input", initial_value=wording))
+        click.open_modal(
+            blocks.modal("SQL", parts, "Mark as verified", "verify", question=question.id)
+        )
+
+    def verify(self, form: Interaction) -> Json:
+        _, outcome, permit = self.answers.permitted(form.kept["question"])
+        wording, sql = form.inputs["question"], outcome.results[-1].sql
+        query = self.verified.prepare(permit.scope, wording, sql, form.user, outcome.views)
+        self.verified.add([query], form.user)
+        if query.replayable:
+            where = f"wherever these are granted: {listing(query.views)}"
+            return done("SQL", f"Verified. The same question now runs this with no model, {where}.")
+        return done(
+            "SQL", "Kept as an example only, since its dates would not move with the calendar."
+        )
+
+    def download_csv(self, click: Interaction) -> None:
+        question, _ = self.answers.get(click.value, click.channel)
+        owe(
+            self.state, "attach_csv", id=f"csv:{question.id}", question=question.id, user=click.user
+        )
+
+    def rate_good(self, click: Interaction) -> None:
+        question, _ = self.answers.get(click.value, click.channel)
+        feedback.rate(self.state, question.id, click.user, good=True)
+        click.tell("Thanks, noted.")
+
+    def rate_bad(self, click: Interaction) -> None:
+        question, _ = self.answers.get(click.value, click.channel)
+        feedback.rate(self.state, question.id, click.user, good=False)
+        label = "What was wrong? The admins will see this and the question."
+        comment = blocks.field(
+            label, "comment", "plain_text_input", multiline=True, max_length=1_000
+        )
+        click.open_modal(
+            blocks.modal("Feedback", [comment], "Send", "complain", question=question.id)
+        )
+
+    def complain(self, form: Interaction) -> None:
+        question, _ = self.answers.get(form.kept["question"])
+        feedback.rate(
+            self.state, question.id, form.user, good=False, comment=form.inputs["comment"]
+        )
 
 
 def _sql_blocks(id: str, outcome: Outcome) -> list[Json]:
@@ -53,40 +105,3 @@ def _sql_blocks(id: str, outcome: Outcome) -> list[Json]:
     if room < 0 or len(queries) > MOST_QUERIES:
         parts.append(blocks.note(f"Too long to show whole. See: datadesk trace {id}"))
     return parts
-
-
-def verify(office: Office, form: Interaction) -> Json:
-    _, outcome, permit = office.permitted(form.kept["question"])
-    wording, sql = form.inputs["question"], outcome.results[-1].sql
-    query = office.verified.prepare(permit.scope, wording, sql, form.user, outcome.views)
-    office.verified.add([query], form.user)
-    if query.replayable:
-        where = f"wherever these are granted: {listing(query.views)}"
-        return done("SQL", f"Verified. The same question now runs this with no model, {where}.")
-    return done("SQL", "Kept as an example only, since its dates would not move with the calendar.")
-
-
-def download_csv(office: Office, click: Interaction) -> None:
-    question, _ = office.stored(click.value, click.channel)
-    owe(office.state, "attach_csv", id=f"csv:{question.id}", question=question.id, user=click.user)
-
-
-def rate_good(office: Office, click: Interaction) -> None:
-    question, _ = office.stored(click.value, click.channel)
-    feedback.rate(office.state, question.id, click.user, good=True)
-    office.tell(click, "Thanks, noted.")
-
-
-def rate_bad(office: Office, click: Interaction) -> None:
-    question, _ = office.stored(click.value, click.channel)
-    feedback.rate(office.state, question.id, click.user, good=False)
-    label = "What was wrong? The admins will see this and the question."
-    comment = blocks.field(label, "comment", "plain_text_input", multiline=True, max_length=1_000)
-    office.open_modal(
-        click, blocks.modal("Feedback", [comment], "Send", "complain", question=question.id)
-    )
-
-
-def complain(office: Office, form: Interaction) -> None:
-    question, _ = office.stored(form.kept["question"])
-    feedback.rate(office.state, question.id, form.user, good=False, comment=form.inputs["comment"])

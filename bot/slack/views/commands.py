@@ -4,12 +4,16 @@ import re
 from dataclasses import dataclass
 
 from bot.access.changes import Access, Edit, opening_to, with_expiry
-from bot.access.gate import AccessDenied
+from bot.access.gate import AccessDenied, Gate
+from bot.access.grants import Grants
 from bot.access.names import holder_id, is_person, split_names
+from bot.access.people import People
+from bot.access.schedules import Schedules
+from bot.slack.api import Slack
 from bot.slack.format import blocks
 from bot.slack.format.text import as_typed, escape, mention
-from bot.slack.office import NOT_ADMIN, Office
-from bot.slack.views.access_form import access_form
+from bot.slack.views.access_form import AccessForm
+from bot.slack.views.interaction import NOT_ADMIN
 from bot.slack.views.schedules import schedule_list
 from tools.errors import SetupError
 from tools.results import Json
@@ -38,6 +42,75 @@ class Command:
     source: str
 
 
+@dataclass(frozen=True)
+class SlashCommand:
+    slack: Slack
+    people: People
+    grants: Grants
+    gate: Gate
+    schedules: Schedules
+    form: AccessForm
+
+    def run(self, payload: Json) -> list[Json]:
+        """Returns what to show to the person who typed it."""
+        command, user = read_command(payload), payload["user_id"]
+        if command.verb not in ("", "access", "schedules", "allow", "revoke", "audience"):
+            unknown = (
+                "" if command.verb == "help" else f'I do not know "{escape(command.verb[:40])}". '
+            )
+            return [blocks.marked(unknown + HELP)]
+        if command.here and payload.get("channel_name", "").startswith("mpdm-"):
+            raise SetupError("A group message has no data access. Name a channel or a person.")
+
+        admin = self.people.is_admin(user)
+        if not admin and not (command.here and command.verb in ("", "access", "schedules")):
+            raise SetupError(NOT_ADMIN)
+        access = self.grants.of(command.holder)
+        if not admin:
+            self._check_audience(access)
+
+        if command.verb == "schedules":
+            return schedule_list(self.schedules.all(holder=command.holder), user, admin)
+        if command.verb == "" and admin:
+            view = self.form.view(command.holder)
+            self.slack.call("views.open", trigger_id=payload["trigger_id"], view=view)
+            return []
+        if command.verb in ("", "access"):
+            source = f' from the source "{access.source}"' if access.views else ""
+            readable = escape(listing(with_expiry(access), 60) + source)
+            about = f"{mention(command.holder)} can read {readable}."
+            summary = blocks.marked(about + self._audience_line(access))
+            return [summary] if command.verb else [summary, blocks.marked(HELP)]
+
+        changes = self.grants.change(command.holder, self._edit(command), user, announce=True)
+        lines = [f"{mention(command.holder)}: {escape(str(change))}." for change in changes]
+        if still := self.grants.still_readable(command.holder, changes):
+            lines.append(f"A pattern still grants {escape(listing(still))}.")
+        return [blocks.marked("\n".join(lines) or "That was already so. Nothing changed.")]
+
+    def _check_audience(self, access: Access) -> None:
+        if access.views and not is_person(access.holder):
+            self.gate.check_audience(access)
+
+    def _audience_line(self, access: Access) -> str:
+        try:
+            self._check_audience(access)
+        except AccessDenied as refusal:
+            return f"\n{refusal}"
+        return f"\nAlso shown to: {', '.join(access.audience)}." if access.audience else ""
+
+    def _edit(self, command: Command) -> Edit:
+        if command.verb == "audience":
+            return opening_to(command.names)
+        if not command.names:
+            raise SetupError(
+                f"Name the views, like this: /datadesk {command.verb} orders, customers"
+            )
+        if command.verb == "allow":
+            return self.grants.allowing(command.holder, command.names, command.source)
+        return self.grants.revoking(command.holder, command.names)
+
+
 def read_command(payload: Json) -> Command:
     text = payload.get("text", "")
     own = payload["user_id"] if payload["channel_id"].startswith("D") else payload["channel_id"]
@@ -50,62 +123,3 @@ def read_command(payload: Json) -> Command:
         raise SetupError(f"Slack did not link {unlinked[0]}. Pick it from the list as you type.")
     holder = places.pop() if places else own
     return Command(verb.lower(), names, holder, holder == own, source[1] if source else "")
-
-
-def run_command(office: Office, payload: Json) -> list[Json]:
-    """Returns what to show to the person who typed it."""
-    command, user = read_command(payload), payload["user_id"]
-    if command.verb not in ("", "access", "schedules", "allow", "revoke", "audience"):
-        unknown = "" if command.verb == "help" else f'I do not know "{escape(command.verb[:40])}". '
-        return [blocks.marked(unknown + HELP)]
-    if command.here and payload.get("channel_name", "").startswith("mpdm-"):
-        raise SetupError("A group message has no data access. Name a channel or a person.")
-
-    admin = office.people.is_admin(user)
-    if not admin and not (command.here and command.verb in ("", "access", "schedules")):
-        raise SetupError(NOT_ADMIN)
-    access = office.grants.of(command.holder)
-    if not admin:
-        _check_audience(office, access)
-
-    if command.verb == "schedules":
-        return schedule_list(office.schedules.all(holder=command.holder), user, admin)
-    if command.verb == "" and admin:
-        view = access_form(office, command.holder)
-        office.slack.call("views.open", trigger_id=payload["trigger_id"], view=view)
-        return []
-    if command.verb in ("", "access"):
-        source = f' from the source "{access.source}"' if access.views else ""
-        readable = escape(listing(with_expiry(access), 60) + source)
-        about = f"{mention(command.holder)} can read {readable}."
-        summary = blocks.marked(about + _audience_line(office, access))
-        return [summary] if command.verb else [summary, blocks.marked(HELP)]
-
-    changes = office.change_access(command.holder, _edit(office, command), user)
-    lines = [f"{mention(command.holder)}: {escape(str(change))}." for change in changes]
-    if still := office.grants.still_readable(command.holder, changes):
-        lines.append(f"A pattern still grants {escape(listing(still))}.")
-    return [blocks.marked("\n".join(lines) or "That was already so. Nothing changed.")]
-
-
-def _check_audience(office: Office, access: Access) -> None:
-    if access.views and not is_person(access.holder):
-        office.gate.check_audience(access)
-
-
-def _audience_line(office: Office, access: Access) -> str:
-    try:
-        _check_audience(office, access)
-    except AccessDenied as refusal:
-        return f"\n{refusal}"
-    return f"\nAlso shown to: {', '.join(access.audience)}." if access.audience else ""
-
-
-def _edit(office: Office, command: Command) -> Edit:
-    if command.verb == "audience":
-        return opening_to(command.names)
-    if not command.names:
-        raise SetupError(f"Name the views, like this: /datadesk {command.verb} orders, customers")
-    if command.verb == "allow":
-        return office.grants.allowing(command.holder, command.names, command.source)
-    return office.grants.revoking(command.holder, command.names)

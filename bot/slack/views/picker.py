@@ -2,8 +2,9 @@
 
 from collections.abc import Container, Iterable
 
+from bot.access.grants import Grants
 from bot.slack.format import blocks
-from bot.slack.office import Interaction, Office
+from bot.slack.views.interaction import Interaction
 from bot.state.questions import reference
 from tools.errors import SetupError
 from tools.results import Json
@@ -12,12 +13,12 @@ MOST_OPTIONS = 100
 LONGEST_VALUE = 75
 
 
-def source_choice(office: Office, holder: str, chosen: str = "") -> tuple[Json, str]:
+def source_choice(grants: Grants, holder: str, chosen: str = "") -> tuple[Json, str]:
     """The input, and the source that it starts on."""
-    names = list(office.grants.sources)
+    names = list(grants.sources)
     if not names:
         raise SetupError("No database is set up. Set DATABASE_URL and restart datadesk.")
-    wanted = chosen or office.grants.of(holder).source or "default"
+    wanted = chosen or grants.of(holder).source or "default"
     position = names.index(wanted) if wanted in names else 0
     block = blocks.choice("Source", "source", [blocks.option(name) for name in names], position)
     return block | {"dispatch_action": True}, names[position]
@@ -28,14 +29,14 @@ def view_picker(label: str, id: str, source: str, *, optional: bool) -> Json:
     return block | {"block_id": f"{id}:{source}"}  # A new id empties it when the source changes.
 
 
-def suggest_grantable(office: Office, typing: Interaction) -> Json:
-    catalog = office.grants.source(typing.kept["source"]).catalog()
+def suggest_grantable(grants: Grants, typing: Interaction) -> Json:
+    catalog = grants.source(typing.kept["source"]).catalog()
     tables = {name for name, relation in catalog.items() if relation.kind == "table"}
     return _options(catalog, typing.body["value"], tables)
 
 
-def suggest_granted(office: Office, typing: Interaction) -> Json:
-    return _options(office.grants.of(typing.kept["holder"]).views, typing.body["value"])
+def suggest_granted(grants: Grants, typing: Interaction) -> Json:
+    return _options(grants.of(typing.kept["holder"]).views, typing.body["value"])
 
 
 def picked(values: Iterable[str], among: Iterable[str]) -> list[str]:

@@ -2,12 +2,17 @@
 
 import calendar
 from collections.abc import Sequence
+from dataclasses import dataclass
 
-from bot.access.schedules import DONE, Action, Schedule
+from bot.access.gate import Gate
+from bot.access.people import People
+from bot.access.schedules import DONE, Action, Schedule, Schedules
+from bot.agent.stored_answers import StoredAnswers
 from bot.slack.format import blocks
 from bot.slack.format.reply import plan_in_words
 from bot.slack.format.text import clip, escape, mention
-from bot.slack.office import Interaction, Office, done
+from bot.slack.views.interaction import Interaction, done
+from bot.state.database import State
 from bot.state.questions import earlier_in_thread
 from bot.state.work import owe
 from tools.errors import SetupError
@@ -32,66 +37,88 @@ SURE = {
 }
 
 
-def confirm_schedule(office: Office, click: Interaction) -> None:
-    question, outcome = office.stored(click.value, click.channel)
-    if not outcome.proposal or click.user != question.user:
-        raise SetupError("Only the person who asked for this schedule can confirm it.")
-    plan = outcome.proposal.model_copy(update={"views": outcome.views})
-    office.schedules.create(question, plan, click.user)
+@dataclass(frozen=True)
+class ScheduleViews:
+    state: State
+    answers: StoredAnswers
+    schedules: Schedules
+    people: People
+    gate: Gate
 
+    def confirm_schedule(self, click: Interaction) -> None:
+        question, outcome = self.answers.get(click.value, click.channel)
+        if not outcome.proposal or click.user != question.user:
+            raise SetupError("Only the person who asked for this schedule can confirm it.")
+        plan = outcome.proposal.model_copy(update={"views": outcome.views})
+        self.schedules.create(question, plan, click.user)
 
-def open_schedule(office: Office, click: Interaction) -> None:
-    question, outcome, _ = office.permitted(click.value, click.channel)
-    result, timezone = outcome.results[-1], office.people.best_known(click.user).timezone
-    columns = [
-        blocks.option(name, str(position))
-        for position, name in enumerate(result.columns[:100])
-        if result.kinds[position] == "number" or not result.rows
-    ]
-    tests = [blocks.option(test) for test in ("above", "below", "at least", "at most")]
-    alert = [
-        blocks.field(
-            "Post only when this column", "column", "static_select", optional=True, options=columns
-        ),
-        blocks.choice("is", "test", tests),
-        blocks.field("this number", "value", "plain_text_input", optional=True),
-    ]
-    parts = [
-        blocks.code(result.sql),
-        blocks.field(
-            "Title",
-            "title",
-            "plain_text_input",
-            max_length=150,
-            initial_value=clip(question.text, 150),
-        ),
-        blocks.choice("How often", "days", [blocks.option(label, cron) for label, cron in DAYS]),
-        blocks.field(f"At ({timezone})", "time", "timepicker", initial_time="09:00"),
-        *(alert if columns else []),
-    ]
-    kept = {"question": question.id, "timezone": timezone}
-    office.open_modal(click, blocks.modal("Schedule", parts, "Confirm", "save_schedule", **kept))
+    def open_schedule(self, click: Interaction) -> None:
+        question, outcome, _ = self.answers.permitted(click.value, click.channel)
+        result, timezone = outcome.results[-1], self.people.best_known(click.user).timezone
+        columns = [
+            blocks.option(name, str(position))
+            for position, name in enumerate(result.columns[:100])
+            if result.kinds[position] == "number" or not result.rows
+        ]
+        tests = [blocks.option(test) for test in ("above", "below", "at least", "at most")]
+        alert = [
+            blocks.field(
+                "Post only when this column",
+                "column",
+                "static_select",
+                optional=True,
+                options=columns,
+            ),
+            blocks.choice("is", "test", tests),
+            blocks.field("this number", "value", "plain_text_input", optional=True),
+        ]
+        parts = [
+            blocks.code(result.sql),
+            blocks.field(
+                "Title",
+                "title",
+                "plain_text_input",
+                max_length=150,
+                initial_value=clip(question.text, 150),
+            ),
+            blocks.choice(
+                "How often", "days", [blocks.option(label, cron) for label, cron in DAYS]
+            ),
+            blocks.field(f"At ({timezone})", "time", "timepicker", initial_time="09:00"),
+            *(alert if columns else []),
+        ]
+        kept = {"question": question.id, "timezone": timezone}
+        click.open_modal(blocks.modal("Schedule", parts, "Confirm", "save_schedule", **kept))
 
+    def save_schedule(self, form: Interaction) -> Json:
+        question, outcome, _ = self.answers.permitted(form.kept["question"])
+        output = [output for output in outcome.outputs if output.result][-1]
+        result, inputs = outcome.results[-1], form.inputs
+        plan = Plan(
+            title=inputs["title"],
+            sql=result.sql,
+            cron=_cron(inputs["days"], inputs["time"]),
+            timezone=form.kept["timezone"],
+            source=outcome.source,
+            views=outcome.views,
+            condition=_condition(inputs, result.columns),
+            chart=output.chart,
+        )
+        thread = [question, *(one for one, _ in earlier_in_thread(self.state, question))]
+        wording = "\n".join(one.text for one in thread if one.asked_at <= question.asked_at)
+        plan.check(result, wording, self.state.now())
+        self.schedules.create(question, plan, form.user)
+        return done("Schedule", f"Scheduled.\n{plan_in_words(plan, self.state.now())}")
 
-def save_schedule(office: Office, form: Interaction) -> Json:
-    question, outcome, _ = office.permitted(form.kept["question"])
-    output = [output for output in outcome.outputs if output.result][-1]
-    result, inputs = outcome.results[-1], form.inputs
-    plan = Plan(
-        title=inputs["title"],
-        sql=result.sql,
-        cron=_cron(inputs["days"], inputs["time"]),
-        timezone=form.kept["timezone"],
-        source=outcome.source,
-        views=outcome.views,
-        condition=_condition(inputs, result.columns),
-        chart=output.chart,
-    )
-    thread = [question, *(one for one, _ in earlier_in_thread(office.state, question))]
-    wording = "\n".join(one.text for one in thread if one.asked_at <= question.asked_at)
-    plan.check(result, wording, office.state.now())
-    office.schedules.create(question, plan, form.user)
-    return done("Schedule", f"Scheduled.\n{plan_in_words(plan, office.state.now())}")
+    def manage_schedule(self, action: Action, click: Interaction) -> None:
+        admin = self.people.is_admin(click.user)
+        if action in ("resume", "run") and (found := self.schedules.get(click.value)):
+            self.gate.open(found, found.plan.source, found.plan.views)  # Or it would only pause.
+        self.schedules.act(click.value, action, click.user, admin=admin)
+        if click.channel:
+            click.tell(DONE[action])
+        else:
+            owe(self.state, "publish_home", lane=click.user, user=click.user)
 
 
 def _cron(days: str, time: str) -> str:
@@ -123,14 +150,3 @@ def schedule_list(schedules: Sequence[Schedule], user: str, admin: bool) -> list
     if len(schedules) > MOST_LISTED:
         parts.append(blocks.note("Use /datadesk schedules in a channel for the rest."))
     return parts or [blocks.note("No schedules yet. Use the Schedule button under an answer.")]
-
-
-def manage_schedule(action: Action, office: Office, click: Interaction) -> None:
-    admin = office.people.is_admin(click.user)
-    if action in ("resume", "run") and (found := office.schedules.get(click.value)):
-        office.gate.open(found, found.plan.source, found.plan.views)  # Or it would only pause.
-    office.schedules.act(click.value, action, click.user, admin=admin)
-    if click.channel:
-        office.tell(click, DONE[action])
-    else:
-        owe(office.state, "publish_home", lane=click.user, user=click.user)

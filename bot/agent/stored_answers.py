@@ -1,0 +1,65 @@
+"""Answers once they are worked out: storing them, and whether they may still be shown."""
+
+from dataclasses import dataclass
+
+import sqlalchemy as sa
+
+from bot.access import audit
+from bot.access.gate import AccessDenied, Gate, Permit
+from bot.access.retention import finish_forgetting
+from bot.agent.outcome import Outcome, load_outcome
+from bot.agent.steps import ending
+from bot.state.database import State
+from bot.state.questions import Question, save_outcome
+from tools.errors import SetupError, ToolError
+
+
+@dataclass(frozen=True)
+class StoredAnswers:
+    state: State
+    gate: Gate
+
+    def get(self, id: str, seen_in: str = "") -> tuple[Question, Outcome]:
+        found = load_outcome(self.state, id)
+        if not found or seen_in not in ("", found[0].channel):
+            raise SetupError("That answer is no longer stored. Please ask again.")
+        return found
+
+    def permitted(self, id: str, seen_in: str = "") -> tuple[Question, Outcome, Permit]:
+        """A stored answer, if its channel may still see it."""
+        question, outcome = self.get(id, seen_in)
+        return question, outcome, self.check(question, outcome)
+
+    def check(self, question: Question, outcome: Outcome) -> Permit:
+        """Raises `AccessDenied` unless all that the outcome rests on is still granted."""
+        return self.gate.open(question, outcome.source, outcome.views)
+
+    def release(self, question: Question, outcome: Outcome) -> Outcome:
+        """Store and return what may be shown now: grants can change while an answer waits."""
+        if outcome.source:
+            try:
+                self.check(question, outcome)
+            except (AccessDenied, ToolError) as error:
+                outcome = ending(error).model_copy(update={"usage": outcome.usage})
+        save_outcome(self.state, question, outcome.model_dump(mode="json"))
+        return outcome
+
+    def record(self, connection: sa.Connection, question: Question, outcome: Outcome) -> None:
+        now = self.state.now()
+        entry = audit.about(
+            question,
+            now,
+            kind="question",
+            outcome=outcome.status,
+            source=outcome.source,
+            views=outcome.views,
+            tokens=outcome.usage.total_tokens,
+            seconds=round(now - question.asked_at, 3),
+            detail=question.text,
+        )
+        audit.record(connection, entry)
+        finish_forgetting(connection, question.id)
+        if outcome.status == "refused":
+            audit.record(
+                connection, audit.about(question, now, kind="refusal", outcome=outcome.reason)
+            )

@@ -1,0 +1,43 @@
+"""What Slack knows about a question: the asker's time zone, and what others said before it."""
+
+from dataclasses import dataclass
+
+from bot.access.audience import Audiences
+from bot.access.grants import Grants
+from bot.access.intake import Intake
+from bot.access.names import is_person
+from bot.agent.prompt import Background
+from bot.slack.directory import SlackDirectory
+from bot.state.questions import Question, earlier_in_thread, require_mentions
+
+
+@dataclass(frozen=True)
+class BackgroundReader:
+    directory: SlackDirectory
+    audiences: Audiences
+    grants: Grants
+    intake: Intake
+
+    def read(self, question: Question) -> Background:
+        if question.turned_away or not self.grants.of(question.holder).views:
+            return Background()
+        asker = self.audiences.people.best_known(question.user)
+        self.audiences.saw(question.channel, guest=asker.guest, outsider=asker.outsider)
+        if question.ts == question.thread_ts or question.holder != question.channel:
+            return Background(timezone=asker.timezone)
+
+        asked = [
+            one.ts
+            for one, outcome in earlier_in_thread(self.grants.state, question)
+            if outcome["messages"]
+        ]
+        remarks = []
+        if not asked or self.intake.others_talk(question):
+            since = max(asked, key=float, default="0")
+            remarks = self.directory.remarks(
+                question.channel, question.thread_ts, since, question.ts
+            )
+        if not asked and any(is_person(one.user) and one.user != question.user for one in remarks):
+            with self.grants.state.begin() as connection:
+                require_mentions(connection, question.channel, question.thread_ts)
+        return Background(timezone=asker.timezone, remarks=remarks)

@@ -1,0 +1,139 @@
+"""Which handler each click, form and command gets, and which are for admins alone."""
+
+import logging
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from slack_bolt import Ack, App, Respond
+
+from bot.access.gate import AccessDenied
+from bot.access.people import People
+from bot.slack.api import Slack, SlackRefused
+from bot.slack.format import blocks
+from bot.slack.format.text import clip, fallback
+from bot.slack.views import picker
+from bot.slack.views.access_form import AccessForm
+from bot.slack.views.buttons import AnswerButtons
+from bot.slack.views.commands import SlashCommand
+from bot.slack.views.interaction import NOT_ADMIN, Interaction, done
+from bot.slack.views.requests import DECIDED, RequestViews
+from bot.slack.views.schedules import ScheduleViews
+from tools.errors import SetupError, ToolError
+from tools.results import Json
+
+log = logging.getLogger(__name__)
+Handler = Callable[[Interaction], Json | None]
+EXPECTED = (SetupError, ToolError, AccessDenied)  # Their messages are written for people.
+
+
+def listen_to_interactions(
+    app: App,
+    slack: Slack,
+    people: People,
+    buttons: AnswerButtons,
+    schedules: ScheduleViews,
+    requests: RequestViews,
+    access: AccessForm,
+) -> None:
+    admins_only = partial(_admins_only, people)
+    clicks: dict[str, Handler] = {
+        "stop": buttons.stop,
+        "show_sql": buttons.show_sql,
+        "download_csv": buttons.download_csv,
+        "rate_good": buttons.rate_good,
+        "rate_bad": buttons.rate_bad,
+        "open_request": requests.open_request,
+        "open_schedule": schedules.open_schedule,
+        "confirm_schedule": schedules.confirm_schedule,
+        "schedule_pause": partial(schedules.manage_schedule, "pause"),
+        "schedule_resume": partial(schedules.manage_schedule, "resume"),
+        "schedule_run": partial(schedules.manage_schedule, "run"),
+        "schedule_delete": partial(schedules.manage_schedule, "delete"),
+        "open_access": admins_only(access.open_access),
+        "review_request": admins_only(requests.review_request),
+        "decline_request": admins_only(requests.decline_request),
+        "source": admins_only(partial(_change_source, access, requests)),
+    }
+    forms: dict[str, Handler] = {
+        "send_request": requests.send_request,
+        "complain": buttons.complain,
+        "save_schedule": schedules.save_schedule,
+        "save_access": admins_only(access.save_access),
+        "approve_request": admins_only(requests.approve_request),
+        "verify": admins_only(buttons.verify),
+    }
+    searches: dict[str, Handler] = {
+        "views": admins_only(partial(picker.suggest_grantable, access.grants)),
+        "granted": admins_only(partial(picker.suggest_granted, access.grants)),
+    }
+    for id, handler in clicks.items():
+        app.action(id)(_listener(slack, handler))
+    for id, handler in forms.items():
+        app.view(id)(_listener(slack, handler))
+    for id, handler in searches.items():
+        app.options(id)(_listener(slack, handler))
+
+
+def listen_to_command(app: App, slash: SlashCommand) -> None:
+    def run(command: dict[str, Any], respond: Respond) -> None:
+        try:
+            parts = slash.run(command)
+        except EXPECTED as error:
+            parts = [blocks.section(str(error))]
+        except Exception:
+            log.exception("command failed")
+            parts = [blocks.section("Something went wrong on my side. Please try again.")]
+        if parts:
+            text = (parts[0].get("text") or parts[0]["elements"][0])["text"]
+            is_escaped = parts[0].get("text", {}).get("type") == "mrkdwn"
+            respond(text=text if is_escaped else fallback(text), blocks=parts)
+
+    # Acknowledged first: checking names can mean waiting for the database.
+    app.command("/datadesk")(ack=lambda ack: ack(), lazy=[run])
+
+
+def _admins_only(people: People, handler: Handler) -> Handler:
+    def checked(interaction: Interaction) -> Json | None:
+        if not people.is_admin(interaction.user):
+            raise SetupError(NOT_ADMIN)
+        return handler(interaction)
+
+    return checked
+
+
+def _listener(slack: Slack, handler: Handler) -> Callable[..., None]:
+    def listener(ack: Ack, body: dict[str, Any]) -> None:
+        interaction = Interaction(slack, body)
+        try:
+            response = handler(interaction)
+        except EXPECTED as error:
+            response = _explain(interaction, str(error))
+        ack(response or "")
+
+    return listener
+
+
+def _explain(interaction: Interaction, message: str) -> Json | None:
+    if interaction.body["type"] == "block_suggestion":
+        return {"options": []}
+    if interaction.body["type"] != "view_submission":
+        interaction.tell(message)
+        return None
+    inputs = [block for block in interaction.body["view"]["blocks"] if block["type"] == "input"]
+    if not inputs or message in (NOT_ADMIN, DECIDED):
+        return done("datadesk", message)
+    return {"response_action": "errors", "errors": {inputs[0]["block_id"]: clip(message, 500)}}
+
+
+def _change_source(access: AccessForm, requests: RequestViews, click: Interaction) -> None:
+    kept = click.kept
+    if "holder" in kept:
+        view = access.view(kept["holder"], click.value)
+    else:
+        view = requests.review_form(kept["question"], click.value)
+    try:
+        click.slack.call("views.update", view_id=click.body["view"]["id"], view=view)
+    except SlackRefused as refusal:
+        if str(refusal) != "not_found":  # That only means that the form was closed meanwhile.
+            raise

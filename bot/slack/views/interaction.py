@@ -1,0 +1,81 @@
+"""A click or a submitted form, and the ways to answer one."""
+
+import json
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+from bot.slack.api import Slack, SlackFailure
+from bot.slack.format import blocks
+from bot.slack.format.text import fallback
+from tools.results import Json
+
+NOT_ADMIN = "Only a datadesk admin can do that, and I could not confirm that you are one."
+
+
+@dataclass(frozen=True)
+class Interaction:
+    slack: Slack
+    body: Json
+
+    @property
+    def user(self) -> str:
+        return str(self.body["user"]["id"])
+
+    @property
+    def channel(self) -> str:
+        """Empty in a modal or App Home."""
+        return str((self.body.get("channel") or {}).get("id", ""))
+
+    @property
+    def value(self) -> str:
+        return str(_value(self.body["actions"][0]))
+
+    @property
+    def kept(self) -> Json:
+        """What we put in the open modal for our own use."""
+        return dict(json.loads(self.body["view"].get("private_metadata") or "{}"))
+
+    @property
+    def inputs(self) -> Json:
+        values = self.body["view"]["state"]["values"].values()
+        return {id: _value(state) for block in values for id, state in block.items()}
+
+    def open_modal(self, view: Json) -> None:
+        in_modal = (self.body.get("view") or {}).get("type") == "modal"
+        method = "views.push" if in_modal else "views.open"
+        self.slack.call(method, trigger_id=self.body["trigger_id"], view=view)
+
+    def tell(self, text: str) -> None:
+        """Say something to the person who clicked, and to nobody else."""
+        if self.channel:
+            thread_ts = (self.body.get("message") or {}).get("thread_ts")
+            tell_privately(self.slack, self.channel, thread_ts, self.user, text)
+        else:
+            self.open_modal(blocks.modal("datadesk", [blocks.section(text)]))
+
+
+def tell_privately(slack: Slack, channel: str, thread_ts: str | None, user: str, text: str) -> None:
+    with suppress(SlackFailure):
+        slack.call(
+            "chat.postEphemeral",
+            channel=channel,
+            thread_ts=thread_ts,
+            user=user,
+            text=fallback(text),
+            blocks=[blocks.section(text)],
+            parse="none",
+        )
+
+
+def done(title: str, text: str) -> Json:
+    """A submission's response that replaces the form with a sentence."""
+    return {"response_action": "update", "view": blocks.modal(title, [blocks.section(text)])}
+
+
+def _value(state: Json) -> Any:
+    if "selected_options" in state:
+        return [option["value"] for option in state["selected_options"] or []]
+    if state.get("selected_option"):
+        return state["selected_option"]["value"]
+    return state.get("value") or state.get("selected_time") or ""
