@@ -16,8 +16,9 @@ from bot.agent.verified import Verified
 from bot.model.messages import Message, Model
 from bot.model.replies import NO_TEXT
 from bot.state.questions import Question
+from tools.calls.declaration import Declaration
 from tools.calls.propose_schedule import proposed_plan
-from tools.results import Json, Result
+from tools.results import Result
 from tools.wording import listing, spelt_out
 
 NO_ANSWER = "The model gave no answer. Please ask again, perhaps in other words."
@@ -27,7 +28,7 @@ OUT_OF_LIMITS = "I could not finish within my limits. Try a narrower question."
 @dataclass(frozen=True)
 class Answerer:
     model: Model
-    declarations: Sequence[Json]
+    declarations: Sequence[Declaration]
     tools: ToolRunner
     prompts: PromptBuilder
     intake: Intake
@@ -97,7 +98,7 @@ class Answerer:
         down = any(o.failure == "down" for o in outputs) and not any(o.result for o in outputs)
         failed = down or (answer.complete and not text)
         exchange = [*answer.messages[len(context.prompt) :], _closing(answer)]
-        written = " ".join(str(m.get("content")) for m in exchange if m["role"] == "assistant")
+        written = " ".join(m.text for m in exchange if m.role == "assistant")
         return Outcome(
             status="failed" if failed else "answered" if answer.complete else "incomplete",
             text=text or (NO_ANSWER if answer.complete else OUT_OF_LIMITS),
@@ -142,7 +143,7 @@ class Answerer:
             source=run.context.source,
             views=result.views,
             runs=run.runs,
-            messages=history.told(run.context.asked["content"], result),
+            messages=history.told(run.context.asked.text, result),
             verified_by=verified.by,
             usage=run.usage,
         )
@@ -175,4 +176,4 @@ def _closing(answer: Answer) -> Message:
 
 
 def _assistant(text: str) -> Message:
-    return {"role": "assistant", "content": text}
+    return Message(role="assistant", text=text)

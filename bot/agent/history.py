@@ -54,16 +54,17 @@ def told(question: str, result: Result) -> list[Message]:
     """An exchange for a query that ran with no model, so that a follow-up knows of it."""
     rows = json.dumps(result.model_dump(include={"columns", "rows", "truncated"}))
     return [
-        {"role": "user", "content": question},
-        {"role": "assistant", "content": f"I ran:\n{result.sql}\n\nThe result was:\n{rows}"},
+        Message(role="user", text=question),
+        Message(role="assistant", text=f"I ran:\n{result.sql}\n\nThe result was:\n{rows}"),
     ]
 
 
 def _without_result(message: Message, ids: set[str] | None = None) -> Message:
-    if message["role"] == "tool" and (ids is None or message["tool_call_id"] in ids):
-        return message | {"content": LEFT_OUT}
+    if message.role == "tool" and (ids is None or message.call_id in ids):
+        return Message(role="tool", call_id=message.call_id, text=LEFT_OUT)
     return message
 
 
 def _size(messages: list[Message]) -> int:
-    return len(json.dumps(messages, ensure_ascii=False))
+    sent = [message.native or message.model_dump(exclude_defaults=True) for message in messages]
+    return len(json.dumps(sent, ensure_ascii=False))

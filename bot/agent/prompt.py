@@ -3,6 +3,7 @@
 import json
 from collections.abc import Sequence
 from datetime import datetime
+from typing import Literal
 
 from pydantic import BaseModel
 
@@ -63,5 +64,5 @@ def correction_message(figures: Sequence[str]) -> Message:
     )
 
 
-def _message(role: str, *parts: str) -> Message:
-    return {"role": role, "content": "\n\n".join(filter(None, parts))}
+def _message(role: Literal["system", "user"], *parts: str) -> Message:
+    return Message(role=role, text="\n\n".join(filter(None, parts)))

@@ -17,9 +17,10 @@ from bot.agent.steps import Caller, Watcher
 from bot.agent.tool_runner import ToolRunner
 from bot.model.messages import Call, Message, Model, ModelError, Reply, ToolChoice, Usage
 from bot.state.questions import Question
+from tools.calls.declaration import Declaration
 from tools.calls.dispatch import ToolOutput
 from tools.calls.propose_schedule import vet_proposal
-from tools.results import Json, QueryLimits
+from tools.results import QueryLimits
 
 log = logging.getLogger(__name__)
 
@@ -37,7 +38,7 @@ class Round(BaseModel):
 @dataclass
 class QuestionRun:
     model: Model
-    declarations: Sequence[Json]
+    declarations: Sequence[Declaration]
     tools: ToolRunner
     limits: Limits
     question: Question
@@ -146,7 +147,7 @@ class QuestionRun:
 
 def _result_message(run: ToolRun) -> Message:
     content = json.dumps(run.output.content, ensure_ascii=False, allow_nan=False)
-    return {"role": "tool", "tool_call_id": run.call.id, "content": content}
+    return Message(role="tool", call_id=run.call.id, text=content)
 
 
 def _identity(call: Call) -> str:

@@ -14,7 +14,7 @@ from bot.access.grants import Grants
 from bot.agent.tool_runner import ALL_TOOLS
 from bot.cli.settings import LOCAL
 from bot.cli.wiring import Parts
-from bot.model.messages import ModelError
+from bot.model.messages import Message, ModelError
 from bot.slack.api import MAY_HAVE_WORKED, SlackFailure, SlackRefused
 from bot.slack.manifest import load_manifest
 from bot.state.tables.access import holders
@@ -118,7 +118,7 @@ def model(parts: Parts) -> Iterator[Finding]:
         yield Finding("warning", "MODEL_BASE_URL names the demo's model, too weak for a team.")
         return
     tools = declarations(ALL_TOOLS, strict=settings.model_strict_tools)
-    request = [{"role": "user", "content": "Call the list_tables tool now."}]
+    request = [Message(role="user", text="Call the list_tables tool now.")]
     try:
         reply = parts.model.complete(request, tools, "auto", MODEL_SECONDS)
     except ModelError as error:

@@ -10,7 +10,7 @@ from bot.agent.prompt import correction_message
 from bot.model.messages import Message
 from tools.results import Json
 
-CORRECTION = correction_message([])["content"].partition(":")[0]
+CORRECTION = correction_message([]).text.partition(":")[0]
 TABLE = re.compile(r"^CREATE TABLE .*?^\);", re.DOTALL | re.MULTILINE)
 
 
@@ -39,9 +39,9 @@ class Exchange:
 def read_exchanges(messages: Sequence[Message]) -> list[Exchange]:
     exchanges: list[Exchange] = []
     catalog: list[str] = []
-    called: dict[str, Json] = {}
+    called: dict[str, str] = {}
     for message in messages:
-        role, content = message["role"], message.get("content") or ""
+        role, content = message.role, message.text
         if role == "system":
             catalog += TABLE.findall(content)
         elif role == "user" and content.startswith(CORRECTION) and exchanges:
@@ -50,9 +50,9 @@ def read_exchanges(messages: Sequence[Message]) -> list[Exchange]:
             *aids, question = re.split(r"(?:\A|\n\n)Question: ", content, maxsplit=1)
             exchanges.append(Exchange(question, catalog + TABLE.findall("".join(aids))))
         elif role == "tool":
-            arguments = called[message["tool_call_id"]]["arguments"]
+            arguments = called[message.call_id]
             exchanges[-1].runs.append(Run(json.loads(arguments), json.loads(content)))
-        called |= {call["id"]: call["function"] for call in message.get("tool_calls") or ()}
+        called |= {call.id: call.arguments for call in message.calls}
     return exchanges
 
 

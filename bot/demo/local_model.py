@@ -18,6 +18,7 @@ from bot.model.failures import Fault
 from bot.model.messages import Message, ModelError, Reply, StopCheck, ToolChoice, Usage
 from bot.model.pacing import Deadline
 from bot.model.replies import read_reply
+from tools.calls.declaration import Declaration
 from tools.errors import SetupError
 from tools.results import Json
 
@@ -56,7 +57,7 @@ class LocalModel:
     def complete(
         self,
         messages: Sequence[Message],
-        tools: Sequence[Json],
+        tools: Sequence[Declaration],
         tool_choice: ToolChoice,
         seconds: float,
         check_stop: StopCheck = lambda: None,
@@ -154,7 +155,7 @@ class LocalModel:
             self._downloads = []
 
 
-def _message(move: str | Calls) -> Message:
+def _message(move: str | Calls) -> Json:
     if isinstance(move, str):
         return {"content": move}
     functions = [{"name": name, "arguments": json.dumps(given)} for name, given in move]

@@ -63,7 +63,7 @@ class Written(NamedTuple):
 
 @dataclass(frozen=True)
 class Prompt:
-    messages: list[Message]
+    messages: list[Json]
     opening: str = ""  # The start of the reply, written for the model.
     most_tokens: int = 60
     reluctance: float = math.inf  # Taken off the logit of starting a code block.
@@ -122,7 +122,7 @@ def next_step(messages: Sequence[Message], tool_choice: ToolChoice) -> Prompt | 
     return _for_failure(chat, schema, sql, error, may_retry=may_call and len(queries) == 1)
 
 
-def _for_failure(chat: list[Message], schema: str, sql: str, error: str, may_retry: bool) -> Prompt:
+def _for_failure(chat: list[Json], schema: str, sql: str, error: str, may_retry: bool) -> Prompt:
     missing = MISSING.search(error)
     if missing and not _stems(missing[1]) & _stems(schema):
         # Asked to try again, it would read some other table and call that the same thing.
@@ -144,7 +144,7 @@ def _look_ups(now: Exchange) -> Calls:
     return [("describe_table", {"table": name}) for name in sorted(names[:DESCRIBED_TABLES])]
 
 
-def _opening_turns(schema: str) -> list[Message]:
+def _opening_turns(schema: str) -> list[Json]:
     """The lesson comes first, so that it is read once for all channels."""
     turns = [{"role": "system", "content": RULES}, *_shown(LESSON_TABLE)]
     for question, reply in LESSON:
@@ -152,16 +152,16 @@ def _opening_turns(schema: str) -> list[Message]:
     return turns + _shown(schema)
 
 
-def _shown(schema: str) -> list[Message]:
+def _shown(schema: str) -> list[Json]:
     names = ", ".join(re.findall(r"^CREATE TABLE (.*?) \(", schema, re.MULTILINE)) or "nothing"
     return [_user(f"Use only these tables now:\n{schema}"), _said(f"{SEEN}: {names}.")]
 
 
-def _for_sql(chat: list[Message]) -> Prompt:
+def _for_sql(chat: list[Json]) -> Prompt:
     return Prompt(chat, f"{FENCE}sql", QUERY_TOKENS, reluctance=0)
 
 
-def _for_answer(chat: list[Message], now: Exchange, result: Json) -> Prompt:
+def _for_answer(chat: list[Json], now: Exchange, result: Json) -> Prompt:
     rows = result["rows"]
     if all(cell is None for row in rows for cell in row):
         return Prompt([*chat, _user("No rows match. Say so in one sentence.")], "I found no")
@@ -192,13 +192,13 @@ def _cell(value: object) -> str:
     return str(value)
 
 
-def _user(text: str) -> Message:
+def _user(text: str) -> Json:
     return {"role": "user", "content": text.replace("<|", "< |")}  # Never a control token.
 
 
-def _said(text: str) -> Message:
+def _said(text: str) -> Json:
     return {"role": "assistant", "content": text}
 
 
-def _wrote(sql: str) -> Message:
+def _wrote(sql: str) -> Json:
     return _said(f"{FENCE}sql\n{sql};\n{FENCE}")

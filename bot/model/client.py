@@ -9,8 +9,9 @@ from dataclasses import dataclass, field
 from bot.model.failures import PASSING, AttemptFailed, Fault, failure_in
 from bot.model.messages import Message, ModelError, Reply, StopCheck, ToolChoice, Usage
 from bot.model.pacing import Deadline, Pacer
-from bot.model.replies import read_reply, read_usage
+from bot.model.replies import read_reply, read_usage, write_message, write_tool
 from bot.model.transport import Response, Transport
+from tools.calls.declaration import Declaration
 from tools.errors import SetupError
 from tools.results import Json
 
@@ -75,7 +76,7 @@ class HttpModel:
     def complete(
         self,
         messages: Sequence[Message],
-        tools: Sequence[Json],
+        tools: Sequence[Declaration],
         tool_choice: ToolChoice,
         seconds: float,
         check_stop: StopCheck = lambda: None,
@@ -118,7 +119,7 @@ class HttpModel:
     def _ask(
         self,
         messages: Sequence[Message],
-        tools: Sequence[Json],
+        tools: Sequence[Declaration],
         tool_choice: ToolChoice,
         deadline: Deadline,
         spent: list[Usage],
@@ -142,12 +143,13 @@ class HttpModel:
         return reply
 
     def _request(
-        self, messages: Sequence[Message], tools: Sequence[Json], tool_choice: ToolChoice
+        self, messages: Sequence[Message], tools: Sequence[Declaration], tool_choice: ToolChoice
     ) -> Json:
         extra = self._options.extra_body
-        request = {"model": self._name, "messages": list(messages)} | self._fields | extra
+        written = [write_message(message) for message in messages]
+        request = {"model": self._name, "messages": written} | self._fields | extra
         if tools:
-            request |= {"tools": list(tools), "tool_choice": tool_choice}
+            request |= {"tools": [write_tool(tool) for tool in tools], "tool_choice": tool_choice}
         else:
             request.pop("parallel_tool_calls", None)
         if self._venice_host or not self._options.name.strip():  # Only Venice names a default.

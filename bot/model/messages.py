@@ -5,9 +5,9 @@ from typing import Literal, Protocol
 
 from pydantic import BaseModel
 
+from tools.calls.declaration import Declaration
 from tools.results import Json
 
-Message = Json
 ToolChoice = Literal["auto", "none"]
 StopCheck = Callable[[], None]  # Called during a wait, which it ends by raising.
 STOP_CHECK_SECONDS = 0.5
@@ -31,12 +31,26 @@ class Call(BaseModel):
     arguments: str  # As the model wrote them, so perhaps not JSON.
 
 
-class Reply(BaseModel):
-    message: Message  # To be sent back as it is: only what a provider would refuse is repaired.
-    text: str  # For people: without thinking or tool markup. Can be empty.
+class Message(BaseModel, frozen=True):
+    """`native` holds, by API, what its provider needs back as it came, such as signed reasoning.
+    It is sent in place of the other fields, so to change a message, make a new one without it."""
+
+    role: Literal["system", "user", "assistant", "tool"]
+    text: str = ""  # As it was written, so a model's can hold its thinking.
     calls: list[Call] = []
+    call_id: str = ""  # The call that a tool message answers.
+    native: Json = {}
+
+
+class Reply(BaseModel):
+    message: Message
+    text: str  # For people: without thinking or tool markup. Can be empty.
     usage: Usage = Usage()
     cut_off: bool = False  # The model ran out of output tokens.
+
+    @property
+    def calls(self) -> list[Call]:
+        return self.message.calls
 
 
 class ModelError(Exception):
@@ -55,7 +69,7 @@ class Model(Protocol):
     def complete(
         self,
         messages: Sequence[Message],
-        tools: Sequence[Json],
+        tools: Sequence[Declaration],
         tool_choice: ToolChoice,
         seconds: float,
         check_stop: StopCheck = lambda: None,

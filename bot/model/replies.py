@@ -1,4 +1,4 @@
-"""Read a chat completion. Only what a provider would refuse to be sent back is repaired."""
+"""The Chat Completions API's forms. Only what a provider would refuse to get back is repaired."""
 
 import json
 import math
@@ -8,6 +8,7 @@ from itertools import count
 from typing import Any
 
 from bot.model.messages import Call, Message, Reply, Usage
+from tools.calls.declaration import Declaration
 from tools.results import Json
 
 NO_TEXT = "(no answer)"  # Providers refuse an assistant message that has neither text nor calls.
@@ -15,11 +16,31 @@ SURROGATE = re.compile("[\ud800-\udfff]")
 MARKUP = re.compile(r"<(think|thinking|tool_call)>.*?(?:</\1>|\Z)", re.DOTALL)
 
 
+def write_message(message: Message) -> Json:
+    if "chat" in message.native:
+        return dict(message.native["chat"])
+    written: Json = {"role": message.role, "content": message.text}
+    if message.role == "tool":
+        written["tool_call_id"] = message.call_id
+    if message.calls:
+        written["content"] = message.text or None
+        written["tool_calls"] = [
+            {"id": call.id, "type": "function", "function": _function(call)}
+            for call in message.calls
+        ]
+    return written
+
+
+def write_tool(tool: Declaration) -> Json:
+    function = {"name": tool.name, "description": tool.description, "parameters": tool.parameters}
+    return {"type": "function", "function": function | ({"strict": True} if tool.strict else {})}
+
+
 def read_reply(body: Json, history: Sequence[Message]) -> Reply:
     """Raises `ValueError` if `body` is not a chat completion."""
     match body:
         case {"choices": [{"message": dict(written)} as choice, *_]}:
-            message: Message = _encodable(written) | {"role": "assistant"}
+            message: Json = _encodable(written) | {"role": "assistant"}
         case _:
             raise ValueError("the response holds no message")
 
@@ -30,9 +51,8 @@ def read_reply(body: Json, history: Sequence[Message]) -> Reply:
     if not calls and not _text_of(message.get("content")).strip():
         message["content"] = content.strip() or NO_TEXT
     return Reply(
-        message=message,
+        message=Message(role="assistant", text=content, calls=calls, native={"chat": message}),
         text=_without_markup(content),
-        calls=calls,
         usage=read_usage(body) + Usage(model_calls=1),
         cut_off=choice.get("finish_reason") == "length",
     )
@@ -56,7 +76,7 @@ def _tokens(value: Any, *path: str) -> int:
     return int(value) if isinstance(value, int | float) and 0 < value < 2**31 else 0
 
 
-def _repair_calls(message: Message, history: Sequence[Message]) -> list[Call]:
+def _repair_calls(message: Json, history: Sequence[Message]) -> list[Call]:
     listed = message.get("tool_calls")
     written = [c for c in listed if isinstance(c, dict)] if isinstance(listed, list) else []
     if not written:
@@ -65,7 +85,7 @@ def _repair_calls(message: Message, history: Sequence[Message]) -> list[Call]:
         return []
 
     message["tool_calls"] = written
-    used = {call["id"] for earlier in history for call in earlier.get("tool_calls") or ()}
+    used = {call.id for earlier in history for call in earlier.calls}
     taken = used | {str(call.get("id")) for call in written}
     # Nine letters or digits is the one form that every provider accepts.
     fresh_ids = (fresh for n in count(1) if (fresh := f"call{n:05}") not in taken)
@@ -78,12 +98,14 @@ def _repair_calls(message: Message, history: Sequence[Message]) -> list[Call]:
         name = str(function.get("name") or "")
         arguments = _written_arguments(function.get("arguments"))
         call["type"] = "function"
-        call["function"] = function | {
-            "name": re.sub(r"[^A-Za-z0-9_-]", "_", name[:64]) or "unnamed",
-            "arguments": _replayable(arguments),
-        }
         calls.append(Call(id=call["id"], name=name, arguments=arguments))
+        call["function"] = function | _function(calls[-1])
     return calls
+
+
+def _function(call: Call) -> Json:
+    name = re.sub(r"[^A-Za-z0-9_-]", "_", call.name[:64]) or "unnamed"
+    return {"name": name, "arguments": _replayable(call.arguments)}
 
 
 def _written_arguments(arguments: Any) -> str:

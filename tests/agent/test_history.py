@@ -3,15 +3,16 @@ import pytest
 from bot.access.gate import AtTerminal
 from bot.agent.history import LEFT_OUT, Turn, recall
 from bot.agent.outcome import Outcome
+from bot.model.messages import Call, Message
 from tests.rig import SALES
 
 
 def turn(name):
     messages = [
-        {"role": "user", "content": name},
-        {"role": "assistant", "tool_calls": [{"id": name}]},
-        {"role": "tool", "tool_call_id": name, "content": "x" * 3_000},
-        {"role": "assistant", "content": "y" * 300},
+        Message(role="user", text=name),
+        Message(role="assistant", calls=[Call(id=name, name="t", arguments="{}")]),
+        Message(role="tool", call_id=name, text="x" * 3_000),
+        Message(role="assistant", text="y" * 300),
     ]
     return Turn(name, Outcome(status="answered", text="", messages=messages))
 
@@ -30,4 +31,4 @@ def test_old_results_go_first_and_then_whole_questions(rig, tokens, kept):
     with rig.new_parts() as parts:
         messages = recall(list(map(turn, "abc")), parts.gate.open(AtTerminal(SALES)), tokens)
     assert len(messages) == 4 * len(kept)
-    assert {m["tool_call_id"]: m["content"] != LEFT_OUT for m in messages[2::4]} == kept
+    assert {m.call_id: m.text != LEFT_OUT for m in messages[2::4]} == kept

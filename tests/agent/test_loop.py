@@ -9,7 +9,7 @@ from bot.agent import tool_runner
 from bot.agent.loop import Limits, converse
 from bot.agent.steps import Watcher
 from bot.cli.ask import ask_question
-from bot.model.messages import Call, Reply, Usage
+from bot.model.messages import Call, Message, Reply, Usage
 from tests.rig import SALES
 from tests.scripted import calls, fails, held, raw_call, says, together
 
@@ -41,9 +41,10 @@ def test_each_bound_ends_in_one_call_with_no_tools(each_call, choices):
 
     def complete(messages, choice, seconds):
         asked.append(choice)
-        return Reply(message={}, text="", calls=[Call(id="1", name="t", arguments="")]), each_call
+        message = Message(role="assistant", calls=[Call(id="1", name="t", arguments="")])
+        return Reply(message=message, text=""), each_call
 
-    answer = converse([], complete, lambda *_: ([{}], Usage()), Limits(3, 8, 100, 10))
+    answer = converse([], complete, lambda *_: ([], Usage()), Limits(3, 8, 100, 10))
     assert (asked, answer.complete) == (choices, False)
 
 

@@ -15,8 +15,9 @@ from bot.demo import local_model
 from bot.demo.local_model import LocalModel
 from bot.demo.local_prompt import Prompt
 from bot.demo.shop import GRANTS, build_shop
-from bot.model.messages import ModelError, Usage
+from bot.model.messages import Message, ModelError, Usage
 from bot.model.pacing import Deadline
+from bot.model.replies import write_message
 from tests.scripted import check_request
 from tools.calls.dispatch import declarations, run_tool
 from tools.context.descriptions import Descriptions
@@ -26,7 +27,7 @@ from tools.results import QueryLimits
 from tools.sources.source import Source
 
 COUNT = "\nSELECT count(*) FROM products;"
-HELLO = [{"role": "user", "content": "Hello"}]
+HELLO = [Message(role="user", text="Hello")]
 TINY = "HuggingFaceTB/SmolLM2-135M-Instruct"
 needs_weights = pytest.mark.skipif(
     not (find_spec("torch") and os.environ.get("DATADESK_TEST_LOCAL_MODEL")),
@@ -71,15 +72,13 @@ def talk(scoped, model, question="How many products?", *, catalog=True, after=No
     """The real loop and tools. Returns the whole thread, the answer last."""
 
     def complete(messages, choice, seconds):
-        check_request({"model": "m", "messages": messages})
+        check_request({"model": "m", "messages": list(map(write_message, messages))})
         return model.complete(messages, declarations(), choice, seconds), Usage()
 
     def run_tools(calls, seconds):
         outputs = {c.id: run_tool(c.name, c.arguments, scoped, QueryLimits()) for c in calls}
         contents = {id: json.dumps(output.content) for id, output in outputs.items()}
-        return [
-            {"role": "tool", "tool_call_id": i, "content": c} for i, c in contents.items()
-        ], Usage()
+        return [Message(role="tool", call_id=i, text=c) for i, c in contents.items()], Usage()
 
     system = prompt.system_message("SQLite", scoped.overview(question).stable * catalog, "")
     asked = prompt.question_message(question, "Today is Monday.", [])
@@ -88,13 +87,13 @@ def talk(scoped, model, question="How many products?", *, catalog=True, after=No
 
 
 def called(thread):
-    return [call["function"]["name"] for m in thread for call in m.get("tool_calls", ())]
+    return [call.name for m in thread for call in m.calls]
 
 
 def test_model_writes_the_query_and_then_the_answer_from_its_rows(scoped):
     writer = Writer(COUNT, "There are 12. Also")
     thread = talk(scoped, writing(writer))
-    assert (called(thread), thread[-1]["content"]) == (["run_query"], "There are 12.")
+    assert (called(thread), thread[-1].text) == (["run_query"], "There are 12.")
     assert "'Matcha'" in writer.shown(0) and "payroll" not in writer.shown(0)
     assert "count(*)\n12" in writer.shown(1)
     assert writer.shown(1).startswith(writer.shown(0))  # So nothing is read twice.
@@ -117,7 +116,7 @@ def test_follow_up_sees_the_earlier_query(scoped):
 def test_correction_asks_for_words_without_figures(scoped):
     model = writing(Writer(COUNT, "There are 99.", " the products, of which 99"))
     thread = talk(scoped, model, after=[*talk(scoped, model), prompt.correction_message(["99"])])
-    assert thread[-1]["content"] == "The table below shows the products."
+    assert thread[-1].text == "The table below shows the products."
 
 
 @pytest.mark.parametrize(
@@ -137,13 +136,13 @@ def test_only_a_mendable_query_gets_a_second_try(scoped, queries, rounds, openin
     writer = Writer(*(f"\n{sql};" for sql in queries), " more.")
     thread = talk(scoped, writing(writer), rounds=rounds)
     assert called(thread) == ["run_query"] * len(queries)
-    assert thread[-1]["content"] == f"{opening} more.".strip()
+    assert thread[-1].text == f"{opening} more.".strip()
 
 
 def test_refusal_names_what_is_missing_and_not_a_list_of_tables(scoped):
     writer = Writer("I can see only: orders.", " data about payroll.")
     thread = talk(scoped, writing(writer), "Show the payroll table")
-    assert thread[-1]["content"] == "I can't see any data about payroll."
+    assert thread[-1].text == "I can't see any data about payroll."
 
 
 def test_question_that_names_nothing_in_the_tables_need_not_be_queried(scoped):
@@ -220,7 +219,7 @@ def tiny():
 @needs_weights
 def test_real_weights_go_through_the_loop(scoped, tiny):
     thread = talk(scoped, tiny)
-    assert called(thread)[0] == "run_query" and thread[-1]["content"]
+    assert called(thread)[0] == "run_query" and thread[-1].text
 
 
 @needs_weights
@@ -237,11 +236,13 @@ def test_real_weights_write_the_same_from_the_cache(tiny):
 @needs_weights
 def test_real_weights_keep_the_limits(tiny):
     with pytest.raises(TimeoutError):
-        tiny._network.write(Prompt(HELLO), Deadline(time.monotonic()))
+        tiny._network.write(Prompt([write_message(HELLO[0])]), Deadline(time.monotonic()))
     with pytest.raises(OverflowError):
-        tiny._network.write(Prompt(HELLO * 2000), Deadline(math.inf))
+        tiny._network.write(Prompt([write_message(HELLO[0])] * 2000), Deadline(math.inf))
     assert (
-        tiny._network.write(Prompt(HELLO, most_tokens=2), Deadline(math.inf))[1].completion_tokens
+        tiny._network.write(Prompt([write_message(HELLO[0])], most_tokens=2), Deadline(math.inf))[
+            1
+        ].completion_tokens
         == 2
     )
 

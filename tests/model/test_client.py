@@ -17,14 +17,16 @@ import trustme
 from bot.model import client, pacing
 from bot.model.client import ATTEMPTS, HttpModel, ModelOptions
 from bot.model.failures import Fault
-from bot.model.messages import ModelError
+from bot.model.messages import Message, ModelError
 from bot.model.transport import MAX_RESPONSE_BYTES
 from tests.scripted import VENICE_DEFAULT, ScriptedModel, broken, calls, fails, held, says
+from tools.calls.declaration import Declaration
 from tools.errors import SetupError
 
 KEY = "sk-not-a-real-key"
-QUESTION = [{"role": "user", "content": "How many?"}]
-TOOLS = [{"type": "function", "function": {"name": "run_query", "parameters": {}}}]
+QUESTION = [Message(role="user", text="How many?")]
+SENT = [{"role": "user", "content": "How many?"}]
+TOOLS = [Declaration("run_query", "Runs SQL.", {})]
 
 
 @pytest.fixture
@@ -77,7 +79,9 @@ def failure(model, seconds=100):
 def test_request_holds_only_what_every_provider_takes(server):
     server.script(calls("run_query", sql="SELECT 1"))
     reply = ask(connect(server.url))
-    sent = {"model": "m", "messages": QUESTION, "tools": TOOLS, "tool_choice": "auto"}
+    function = {"name": "run_query", "description": "Runs SQL.", "parameters": {}}
+    tools = [{"type": "function", "function": function}]
+    sent = {"model": "m", "messages": SENT, "tools": tools, "tool_choice": "auto"}
     assert server.requests == [sent | {"temperature": 0}]
     assert server.headers[0]["Authorization"] == f"Bearer {KEY}"
     assert json.loads(reply.calls[0].arguments) == {"sql": "SELECT 1"}
@@ -93,7 +97,7 @@ def test_settings_add_and_remove_fields(server):
     model.complete(QUESTION, [], "none", 5)
     with_tools, without = server.requests
     assert with_tools["parallel_tool_calls"] is False
-    assert without == {"model": "m", "messages": QUESTION, "reasoning_effort": "high"}
+    assert without == {"model": "m", "messages": SENT, "reasoning_effort": "high"}
     assert "Authorization" not in server.headers[0]
 
 
@@ -125,7 +129,7 @@ def test_bad_setting_is_named(options, setting):
 
 def test_lone_surrogate_in_a_question_is_sendable(server):
     server.script(says("Hi."))
-    reply = connect(server.url).complete([{"role": "user", "content": "é\ud83d"}], [], "auto", 5)
+    reply = connect(server.url).complete([Message(role="user", text="é\ud83d")], [], "auto", 5)
     assert (reply.text, server.requests[0]["messages"][0]["content"]) == ("Hi.", "é?")
 
 
@@ -365,7 +369,7 @@ def test_256_requests_are_in_flight_together(server):
     model = connect(server.url)
 
     def echo(text):
-        return model.complete([{"role": "user", "content": text}], TOOLS, "auto", 100).text
+        return model.complete([Message(role="user", text=text)], TOOLS, "auto", 100).text
 
     texts = [str(n) for n in range(256)]
     with ThreadPoolExecutor(256) as pool:

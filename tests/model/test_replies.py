@@ -4,7 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from bot.model.replies import read_reply
+from bot.model.messages import Call, Message
+from bot.model.replies import read_reply, write_message
 from tests.scripted import check_request
 
 QUESTION = {"role": "user", "content": "How many?"}
@@ -33,14 +34,24 @@ def test_sound_message_goes_back_as_it_came():
         "reasoning_details": [{"data": 1.5}],
         "tool_calls": [signed, call("b", index=0)],
     }
-    assert json.dumps(read(**message).message) == json.dumps(message)
+    assert json.dumps(write_message(read(**message).message)) == json.dumps(message)
+
+
+def test_message_from_another_api_is_built_from_its_plain_fields():
+    made = Call(id="a", name="run query", arguments="{")
+    message = Message(role="assistant", calls=[made], native={"responses": [{"id": "rs_1"}]})
+    assert write_message(message) == asking(call(name="run_query")) | {"content": None}
 
 
 def test_only_empty_and_repeated_ids_are_replaced():
-    history = [{"role": "assistant", "tool_calls": [call("old"), call("call00001")]}]
+    history = [read(tool_calls=[call("old"), call("call00001")]).message]
     reply = read(history, tool_calls=[call(id) for id in ("a", "a", "", None, "old", "call00002")])
     ids = ["a", "call00003", "call00004", "call00005", "call00006", "call00002"]
-    assert [c.id for c in reply.calls] == [c["id"] for c in reply.message["tool_calls"]] == ids
+    assert (
+        [c.id for c in reply.calls]
+        == [c["id"] for c in write_message(reply.message)["tool_calls"]]
+        == ids
+    )
 
 
 @pytest.mark.parametrize(
@@ -60,7 +71,7 @@ def test_only_empty_and_repeated_ids_are_replaced():
 def test_arguments_are_replayed_as_a_json_object(written, for_the_tool, replayed):
     reply = read(tool_calls=[call(arguments=written)])
     assert reply.calls[0].arguments == for_the_tool
-    assert reply.message["tool_calls"][0]["function"]["arguments"] == replayed
+    assert write_message(reply.message)["tool_calls"][0]["function"]["arguments"] == replayed
 
 
 @pytest.mark.parametrize(
@@ -113,7 +124,8 @@ any_call = some_of(id=anything, function=some_of(name=anything, arguments=anythi
 @given(some_of(content=anything, other=anything, tool_calls=st.lists(any_call) | anything))
 def test_any_message_can_be_sent_back(message):
     reply = read(**message)
-    check_request({"model": "m", "messages": thread(reply.message, [c.id for c in reply.calls])})
+    sent = thread(write_message(reply.message), [c.id for c in reply.calls])
+    check_request({"model": "m", "messages": sent})
     json.dumps(reply.model_dump(), ensure_ascii=False, allow_nan=False).encode()
 
 

@@ -40,26 +40,26 @@ def schemas(schema):
 
 
 def test_declarations_use_only_keywords_that_every_provider_takes():
-    functions = {tool["function"]["name"]: tool["function"] for tool in declarations()}
+    functions = {tool.name: tool for tool in declarations()}
     assert list(functions) == ["list_tables", "describe_table", "run_query", "find_values"]
     for function in functions.values():
-        assert function["description"]
-        for schema in schemas(function["parameters"]):
+        assert function.description
+        for schema in schemas(function.parameters):
             assert set(schema) <= {"type", "description", "properties", "required", "items", "enum"}
             assert isinstance(schema["type"], str)
-    query = functions["run_query"]["parameters"]
+    query = functions["run_query"].parameters
     assert query["required"] == ["sql"]
     assert list(query["properties"]["chart"]["properties"]) == list(Chart.model_fields)
 
 
 def test_strict_declarations_require_every_field_and_take_null_for_the_optional(scoped):
     for tool in declarations(strict=True):
-        assert tool["function"]["strict"] is True
-        for schema in schemas(tool["function"]["parameters"]):
+        assert tool.strict is True
+        for schema in schemas(tool.parameters):
             if schema.get("type") == "object":
                 assert schema["required"] == list(schema["properties"])
                 assert schema["additionalProperties"] is False
-    page = declarations(strict=True)[0]["function"]["parameters"]["properties"]["page"]
+    page = declarations(strict=True)[0].parameters["properties"]["page"]
     assert {"type": "null"} in page["anyOf"]
     assert call(scoped, "list_tables", search=None, page=None).content["total"] == 2
 

@@ -6,6 +6,7 @@ from typing import Any
 from pydantic import ValidationError
 from pydantic_core import from_json
 
+from tools.calls.declaration import Declaration
 from tools.calls.describe_table import DescribeTable
 from tools.calls.find_values import FindValues
 from tools.calls.list_tables import ListTables
@@ -22,17 +23,14 @@ TOOLS: tuple[type[Tool], ...] = (ListTables, DescribeTable, RunQuery, FindValues
 MAX_ARGUMENT_CHARACTERS = 200_000
 
 
-def declarations(tools: Sequence[type[Tool]] = TOOLS, *, strict: bool = False) -> list[Json]:
-    """The `tools` of a chat request, in the part of JSON Schema that every provider takes."""
+def declarations(tools: Sequence[type[Tool]] = TOOLS, *, strict: bool = False) -> list[Declaration]:
+    """The tools, in the part of JSON Schema that every provider takes."""
     declared = []
     for tool in tools:
         schema = tool.model_json_schema()
         parameters = _plain(schema, schema.get("$defs", {}), strict)
         description = parameters.pop("description", "")
-        function = {"name": tool.name, "description": description, "parameters": parameters}
-        declared.append(
-            {"type": "function", "function": function | ({"strict": True} if strict else {})}
-        )
+        declared.append(Declaration(tool.name, description, parameters, strict))
     return declared
 
 
