@@ -40,6 +40,12 @@ class Schedule(BaseModel):
     last_report: str | None = None
 
 
+class RunFailure(BaseModel):
+    why: str
+    # "denied" pauses at once and "broken" after a few runs. "passing" is tried again, for ever.
+    kind: Literal["denied", "broken", "passing"]
+
+
 class Schedules:
     def __init__(self, gate: Gate) -> None:
         self.gate = gate
@@ -74,7 +80,11 @@ class Schedules:
         return schedule
 
     def get(self, id: str) -> Schedule | None:
-        row = self.state.first(schedules.select().where(schedules.c.id == id))
+        with self.state.connection("read") as connection:
+            return self.load(connection, id)
+
+    def load(self, connection: sa.Connection, id: str) -> Schedule | None:
+        row = connection.execute(schedules.select().where(schedules.c.id == id)).mappings().first()
         return Schedule(**row) if row else None
 
     def all(self, owner: str = "", holder: str = "") -> list[Schedule]:
@@ -114,16 +124,24 @@ class Schedules:
                 self._owe_run(connection, row["id"], by_hand=False)
 
     def failed(
-        self, connection: sa.Connection, schedule: Schedule, why: str, *, pause: bool, tell: bool
+        self, connection: sa.Connection, schedule: Schedule, failure: RunFailure, *, tell: bool
     ) -> None:
-        failures = schedule.failures + 1
+        failures, why = schedule.failures + 1, failure.why
         self.update(connection, schedule.id, failures=failures)
         self.audit(connection, schedule, schedule.owner, "failed")
-        if pausing := pause or failures >= MOST_FAILURES:
-            why = why if pause else f"It failed {failures} times in a row. {why}"
+        if failure.kind == "passing":
+            if schedule.next_run_at:  # Sooner than its next turn, so that this run is not lost.
+                soon = self.state.now() + min(60 * 2 ** min(failures - 1, 6), 3_600)
+                self.update(connection, schedule.id, next_run_at=min(schedule.next_run_at, soon))
+                why += " I will keep trying."
+            tell = tell or failures == MOST_FAILURES
+        elif failure.kind == "denied" or failures >= MOST_FAILURES:
+            if failure.kind == "broken":
+                why = f"It failed {failures} times in a row. {why}"
             self.update(connection, schedule.id, next_run_at=None, paused_because=why)
             self.audit(connection, schedule, schedule.owner, "paused", why)
-        if pausing or tell:
+            tell = True
+        if tell:
             add_work(connection, "tell_owner", schedule=schedule.id, why=why)
 
     def update(self, connection: sa.Connection, id: str, **values: Any) -> None:

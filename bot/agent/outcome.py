@@ -12,6 +12,8 @@ from tools.plans import Plan
 from tools.results import Result
 
 Status = Literal["answered", "incomplete", "refused", "stopped", "failed"]
+# With Slack's own tables and charts, with the blocks that every workspace takes, or with none.
+Layout = Literal["native", "classic", "text"]
 
 
 class ToolRun(BaseModel):
@@ -35,6 +37,7 @@ class Outcome(BaseModel):
     verified_by: str = ""
     proposal: Plan | None = None
     usage: Usage = Usage()
+    layout: Layout = "native"  # The last that was tried, which decides the files that follow.
 
     @property
     def has_answer(self) -> bool:

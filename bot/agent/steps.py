@@ -27,6 +27,9 @@ class Watcher:
     def start(self) -> None:
         """Work has begun. This can be said more than once."""
 
+    def wait(self, why: str) -> None:
+        """It is held up, until the next `show`. `why` is a sentence for the asker."""
+
     def show(self, runs: Sequence[ToolRun], source: str, relied_on: Sequence[str]) -> None:
         """A round of tool calls has ended. Their SQL can quote values, so check that `relied_on`
         is still granted just before showing it."""

@@ -4,23 +4,18 @@ import logging
 from collections.abc import Callable
 from dataclasses import dataclass
 
-import sqlalchemy as sa
-
-from bot.access.names import is_person
-from bot.access.people import People
 from bot.agent.answerer import Answerer
-from bot.agent.outcome import Outcome, crashed, load_outcome
+from bot.agent.outcome import Outcome, crashed
 from bot.agent.steps import Caller
 from bot.agent.stored_answers import StoredAnswers
 from bot.jobs.engine import Engine
 from bot.jobs.journal import Journal
 from bot.jobs.metrics import Metrics
-from bot.slack.format.reply import final_reply, was_shortened
 from bot.slack.inbound.background import BackgroundReader
-from bot.slack.outbound.poster import Destination, Draft, Poster
 from bot.slack.outbound.progress import Progress, ProgressLimiter
+from bot.slack.outbound.replies import ReplySender, owe_files
 from bot.state.questions import Question, load_question
-from bot.state.work import Job, add_work, finish_work
+from bot.state.work import Job, finish_work
 from tools.results import Json
 
 log = logging.getLogger(__name__)
@@ -43,8 +38,7 @@ class Answering:
     answerer: Answerer
     answers: StoredAnswers
     backgrounds: BackgroundReader
-    poster: Poster
-    people: People
+    replies: ReplySender
     limiter: ProgressLimiter
     engine: Engine
     metrics: Metrics
@@ -81,31 +75,13 @@ class Answering:
         self, job: Job, question: Question, outcome: Outcome
     ) -> tuple[Outcome, str | None]:
         """Needs no step: the poster and `finish_work` each act once, however often this runs."""
-        state, shown, with_blocks = self.answers.state, None, True
-
-        def compose(blocks_are_tried: bool) -> Draft:
-            nonlocal shown, with_blocks
-            shown, with_blocks = self.answers.release(question, outcome), blocks_are_tried
-            verifier = shown.verified_by
-            if is_person(verifier):
-                verifier = self.people.best_known(verifier).name or verifier
-            return final_reply(question, shown, verifier)
-
-        destination = Destination(
-            f"answer:{question.id}",
-            question.channel,
-            question.thread_ts,
-            "datadesk_answer",
-            {"question_ts": question.ts},
-        )
-        ts = self.poster.post(destination, compose)
-        if shown is None:  # It was posted before a restart.
-            shown = (load_outcome(state, question.id) or (question, outcome))[1]
+        state = self.answers.state
+        shown, ts = self.replies.send_answer(question, outcome)
         with state.begin() as connection:
             if first_time := finish_work(connection, job):
                 self.answers.record(connection, question, shown)
                 if ts:
-                    owe_files(connection, question, shown, with_blocks=with_blocks)
+                    owe_files(connection, question, shown)
         if first_time:
             seconds = round(state.now() - question.asked_at, 3)
             self.metrics.count(shown, seconds)
@@ -113,12 +89,3 @@ class Answering:
             spent = {"seconds": seconds, "tokens": shown.usage.total_tokens}
             log.info("question ended", extra={"reference": question.id} | fields | spent)
         return shown, ts
-
-
-def owe_files(
-    connection: sa.Connection, question: Question, outcome: Outcome, *, with_blocks: bool = True
-) -> None:
-    if was_shortened(outcome, with_blocks=with_blocks):
-        add_work(connection, "attach_answer", question=question.id)
-    if outcome.charted and outcome.has_answer:
-        add_work(connection, "attach_chart", question=question.id)

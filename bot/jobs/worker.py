@@ -19,11 +19,13 @@ from bot.jobs.load import SAMPLE_SECONDS, Load
 from bot.jobs.local_queue import LocalQueue
 from bot.jobs.metrics import Metrics
 from bot.jobs.reporting import Reporting
+from bot.reports.runs import Reports
 from bot.slack.api import ShuttingDown, SlackRefused
 from bot.slack.inbound.background import BackgroundReader
 from bot.slack.outbound.files import Files
 from bot.slack.outbound.notices import Notices
 from bot.slack.outbound.progress import ProgressLimiter, Style
+from bot.slack.outbound.replies import ReplySender
 from bot.slack.views.home import Home
 from bot.state.database import State
 from bot.state.work import Job, finish_work, stopped_work
@@ -63,17 +65,13 @@ class Worker:
         self.load = Load(self.queue.answering)
         self.metrics = Metrics(state)
         self.limiter = ProgressLimiter(poster, options.progress_style, self.load.give_way)
+        replies = ReplySender(answers, poster, notices.people)
         self.answering = Answering(
-            answerer,
-            answers,
-            backgrounds,
-            poster,
-            notices.people,
-            self.limiter,
-            self.engine,
-            self.metrics,
+            answerer, answers, backgrounds, replies, self.limiter, self.engine, self.metrics
         )
-        self.reporting = Reporting(answerer.tools, answers, self.schedules, poster, self.engine)
+        self.reporting = Reporting(
+            Reports(state, answerer.tools, self.schedules), replies, self.engine
+        )
         self._stopping = threading.Event()
         self._chores: list[threading.Thread] = []
 

@@ -56,6 +56,12 @@ def save_outcome(state: State, question: Question, outcome: Json) -> None:
     state.write(_SAVE, question=question.id, outcome=outcome)
 
 
+def keep_report(state: State, question: Question, outcome: Json) -> None:
+    with state.begin() as connection:
+        insert_new(connection, questions, question.model_dump())
+    save_outcome(state, question, outcome)
+
+
 def move_to_thread(connection: sa.Connection, question: Question, ts: str) -> None:
     """A report is stored before it is posted, and only then learns which thread it starts."""
     connection.execute(

@@ -73,7 +73,7 @@ def test_an_answer_that_cannot_be_laid_out_ends_with_a_failure_reply(bot, monkey
             raise RuntimeError("A fault in the layout.")
         return final_reply(question, outcome, verifier)
 
-    monkeypatch.setattr("bot.jobs.answering.final_reply", lay_out)
+    monkeypatch.setattr("bot.slack.outbound.replies.final_reply", lay_out)
     bot.model.script(says("Hello."))
     ts = bot.mention("How many?")
     bot.slack.wait(lambda: bot.parts.worker.queue.sweep() or bot.finals(ts))

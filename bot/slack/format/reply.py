@@ -55,9 +55,9 @@ def final_reply(question: Question, outcome: Outcome, verifier: str = "") -> Dra
     return Draft(whole, parts, f"{short}\n\n{fallback(footer, 1_000)}")
 
 
-def was_shortened(outcome: Outcome, *, with_blocks: bool) -> bool:
+def was_shortened(outcome: Outcome) -> bool:
     _, text, shortened = _body(outcome)
-    return shortened or (not with_blocks and fallback(text, SHORT_BYTES) != escape(text))
+    return shortened or (outcome.layout == "text" and fallback(text, SHORT_BYTES) != escape(text))
 
 
 def plan_in_words(plan: Plan, now: float) -> str:

@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass, field
 
+from bot.agent.outcome import Layout
 from bot.slack.api import (
     RETRY_SECONDS,
     EffectUnknown,
@@ -45,6 +46,7 @@ class Draft:
     text: str  # Escaped.
     blocks: list[Json]
     short_text: str = ""  # Goes alone if Slack refuses the blocks. Longer text would be split.
+    native: bool = False  # It has blocks that not every workspace takes.
 
 
 class Poster:
@@ -54,11 +56,11 @@ class Poster:
         self._limited_until: defaultdict[str, float] = defaultdict(float)
         self._lines: defaultdict[str, threading.Lock] = defaultdict(threading.Lock)
 
-    def post(self, destination: Destination, compose: Callable[[bool], Draft]) -> str | None:
+    def post(self, destination: Destination, compose: Callable[[Layout], Draft]) -> str | None:
         """Keep at it until the message is in Slack, and return its `ts`; or None if Slack will
-        never take it. `compose` is called just before each attempt, and told whether blocks
-        are still being tried."""
-        with_blocks = True
+        never take it. `compose` is called just before each attempt, with a plainer layout after
+        each refusal."""
+        layout: Layout = "native"
         while True:
             try:
                 if ts := self.find(destination):
@@ -67,14 +69,13 @@ class Poster:
                 return self._give_up(destination, refusal)
             try:
                 with self._turn(destination.channel):
-                    if ts := self.attempt(
-                        destination, compose(with_blocks), with_blocks=with_blocks
-                    ):
+                    draft = compose(layout)
+                    if ts := self.attempt(destination, draft, with_blocks=layout != "text"):
                         return ts
             except SlackRefused as refusal:
-                if not with_blocks or str(refusal) == "thread_not_found":
+                if layout == "text" or str(refusal) == "thread_not_found":
                     return self._give_up(destination, refusal)
-                with_blocks = False
+                layout = "classic" if draft.native else "text"
             except (RateLimited, EffectUnknown) as failure:
                 log.info("post delayed", extra={"key": destination.key, "cause": str(failure)})
 

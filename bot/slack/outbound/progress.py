@@ -25,7 +25,13 @@ HEAD_START_SECONDS = 0.5  # An answer that is ready sooner than this lets progre
 MOST_CALLS = 10
 MOST_OWED_EDITS = 50  # A minute's worth. A new progress reply would only add to them.
 WORKING = "Working on it…"
-ENDINGS = {"stopped": "Stopped.", "failed": "Could not finish.", "refused": "Could not go on."}
+ENDINGS = {
+    "answered": "Done.",
+    "incomplete": "Stopped at a limit.",
+    "stopped": "Stopped.",
+    "failed": "Could not finish.",
+    "refused": "Could not go on.",
+}
 
 
 class ProgressLimiter:
@@ -111,6 +117,7 @@ class Progress(Watcher):
         self._rounds: list[Sequence[ToolRun]] = []
         self._outcome: Outcome | None = None
         self._final_ts: str | None = None
+        self._waiting = ""
         self._status_set = False
         self._changed_at = 0.0
         self._changed, self._landed, self._ended = (threading.Event() for _ in range(3))
@@ -125,10 +132,16 @@ class Progress(Watcher):
     def show(self, runs: Sequence[ToolRun], source: str, relied_on: Sequence[str]) -> None:
         self._source, self._relied_on = source, relied_on
         self._rounds.append(runs)
+        self._waiting = ""
         self.start()
         if self.limiter.style == "replies":
             self._changed_at = time.monotonic()
             self._landed.clear()
+        self._changed.set()
+
+    def wait(self, why: str) -> None:
+        self._waiting = why
+        self.start()
         self._changed.set()
 
     def let_land(self) -> None:
@@ -170,9 +183,10 @@ class Progress(Watcher):
             if self._ended.is_set():
                 break
             runs = [run for runs in self._rounds for run in runs]
-            draft = _draft(WORKING, self._permitted(runs), id)
+            draft = _draft(self._waiting or WORKING, self._permitted(runs), id)
             if not ts or self.limiter.owed_edits or not self.limiter.edit(destination, ts, draft):
-                self._set_status(f"is on step {len(self._rounds) + 1}…")
+                step = f"is on step {len(self._rounds) + 1}…"
+                self._set_status("is waiting…" if self._waiting else step)
         if not ts or not self._outcome:
             return
         self.limiter.give_way()
@@ -186,6 +200,9 @@ class Progress(Watcher):
         posted, ts = 0, None
         while not self._ended.is_set():
             if posted == len(self._rounds):
+                if self._waiting:  # Its key lets it be posted only once.
+                    draft = _draft(self._waiting, [], self.question.id)
+                    ts = self._post(_destination(self.question), draft)
                 self._landed.set()
                 self._changed.wait()
                 self._changed.clear()
@@ -242,7 +259,7 @@ def _destination(question: Question, round: int = 0) -> Destination:
 
 
 def _ending(outcome: Outcome | None) -> str:
-    return ENDINGS.get(outcome.status, "Done.") if outcome else "Done."
+    return ENDINGS[outcome.status] if outcome else "Done."
 
 
 def _draft(heading: str, runs: Sequence[ToolRun], stoppable: str = "") -> Draft:

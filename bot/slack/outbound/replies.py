@@ -1,0 +1,65 @@
+"""Posting a final reply or a report, if its channel may still see it."""
+
+from dataclasses import dataclass
+
+import sqlalchemy as sa
+
+from bot.access.names import is_person
+from bot.access.people import People
+from bot.agent.outcome import Layout, Outcome, load_outcome
+from bot.agent.stored_answers import StoredAnswers
+from bot.slack.format.reply import final_reply, was_shortened
+from bot.slack.outbound.poster import Destination, Draft, Poster
+from bot.state.questions import Question, keep_report
+from bot.state.work import add_work
+
+
+@dataclass(frozen=True)
+class ReplySender:
+    """Each method can be called again: the poster posts once."""
+
+    answers: StoredAnswers
+    poster: Poster
+    people: People
+
+    def send_answer(self, question: Question, outcome: Outcome) -> tuple[Outcome, str | None]:
+        """What was shown, and its `ts` unless Slack would never take it."""
+        shown = None
+
+        def compose(layout: Layout) -> Draft:
+            nonlocal shown
+            shown = self.answers.release(question, outcome.model_copy(update={"layout": layout}))
+            verifier = shown.verified_by
+            if is_person(verifier):
+                verifier = self.people.best_known(verifier).name or verifier
+            return final_reply(question, shown, verifier)
+
+        thread, payload = (question.channel, question.thread_ts), {"question_ts": question.ts}
+        destination = Destination(f"answer:{question.id}", *thread, "datadesk_answer", payload)
+        ts = self.poster.post(destination, compose)
+        return shown or self._as_stored(question, outcome), ts
+
+    def send_report(self, question: Question, outcome: Outcome) -> tuple[Outcome, str | None]:
+        """As `send_answer`, but raises `AccessDenied` where an answer would become a refusal."""
+
+        def compose(layout: Layout) -> Draft:
+            shown = outcome.model_copy(update={"layout": layout})
+            self.answers.check(question, shown)
+            keep_report(self.answers.state, question, shown.model_dump(mode="json"))
+            return final_reply(question, shown)
+
+        destination = Destination(
+            f"report:{question.id}", question.channel, None, "datadesk_report"
+        )
+        ts = self.poster.post(destination, compose)
+        return self._as_stored(question, outcome), ts
+
+    def _as_stored(self, question: Question, outcome: Outcome) -> Outcome:
+        return (load_outcome(self.answers.state, question.id) or (question, outcome))[1]
+
+
+def owe_files(connection: sa.Connection, question: Question, shown: Outcome) -> None:
+    if was_shortened(shown):
+        add_work(connection, "attach_answer", question=question.id)
+    if shown.charted and shown.has_answer:
+        add_work(connection, "attach_chart", question=question.id)
