@@ -1,6 +1,7 @@
 """The guard alone, with no database. The channel has `orders` and `sales.Big Deals`."""
 
 from importlib import import_module
+from types import SimpleNamespace
 
 import pytest
 
@@ -266,7 +267,7 @@ def test_the_databases_own_code_cannot_be_reached(engine, refused, allowed):
 def test_look_up_of_a_spelling_is_in_the_warehouses_own_sql(engine, expected):
     catalog = catalog_of(engine)
     grants = frozenset(Grant(source="default", view=name) for name in catalog.relations)
-    scope = Scope(catalog.syntax, catalog, grants)  # Only `dialect` is read.
+    scope = Scope(SimpleNamespace(name="default", dialect=catalog.syntax.dialect), catalog, grants)
     column = "ID" if engine == "snowflake" else "id"
     sql = _candidates_sql(scope, scope.find("orders"), column, "Café")
     assert expected.lower() in sql.lower()

@@ -10,9 +10,9 @@ from sqlglot import exp
 from tools.errors import ToolError
 from tools.guard.granted import Granted
 from tools.guard.keywords import GRAMMAR, SIZED_TYPES
-from tools.guard.lexer import Token, Tokens
+from tools.guard.lexer import Edits, Token, Tokens
 from tools.guard.syntax import lower
-from tools.guard.tables import Edits, Tables
+from tools.guard.tables import Tables
 
 _LONGEST_NAME = 63  # PostgreSQL ignores the bytes after these.
 

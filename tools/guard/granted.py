@@ -1,23 +1,39 @@
 """What one channel's statements may name."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 
 from tools.errors import ToolError
 from tools.sources.catalog import Catalog, near_names
 from tools.sources.relations import Relation
 
 
+@dataclass(frozen=True)
+class Restriction:
+    """A rule, ready to apply. The columns that it leaves are those of the granted relation."""
+
+    condition: str
+    hides: bool
+
+
 class Granted:
     """Holds no ungranted relation, so no message made from it can tell one from a missing one."""
 
     def __init__(
-        self, catalog: Catalog, relations: Mapping[str, Relation], extra_functions: frozenset[str]
+        self,
+        catalog: Catalog,
+        relations: Mapping[str, Relation],
+        extra_functions: frozenset[str],
+        restrictions: Mapping[str, Restriction] | None = None,
     ) -> None:
         self.syntax = syntax = catalog.syntax
         self.routines = catalog.routines
         self.relations = relations
+        self.restrictions = restrictions or {}
         self.extra_functions = frozenset(name.lower() for name in extra_functions)
         self.column_types = {c.type.lower() for r in relations.values() for c in r.columns}
+        # A table is a type too, and a cast to it would bring back the names of hidden columns.
+        self.column_types -= {relations[name].sql_name.lower() for name in self.restrictions}
         self.database = catalog.database
         self._search_path = [syntax.key(schema) for schema in catalog.search_path]
         self._by_key = {(syntax.key(r.schema), syntax.key(r.table)): r for r in relations.values()}

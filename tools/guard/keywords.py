@@ -38,6 +38,8 @@ SIZED_TYPES = words("""
     nchar number numeric nvarchar time timestamp timestamptz timetz varbinary varchar varying
 """)
 
+TIME_UNITS = words("second minute hour day week month quarter year")
+
 # Without brackets, these are calls that tell about the login and the server.
 SESSION_WORDS = words("""
     current_catalog current_database current_role current_schema current_user session_user

@@ -16,6 +16,7 @@ MAX_CHARACTERS = 20_000
 MAX_NESTING = 30
 
 Kind = Literal["word", "quoted", "string", "number", "symbol", "edge"]
+Edits = dict[int, str]  # What to write in place of the token that starts at an offset.
 
 
 class Token(NamedTuple):
@@ -71,6 +72,23 @@ class Tokens:
             index += 2
             parts.append(self[index])
         return parts
+
+    def replacing(self, first: int, last: int, text: str) -> Edits:
+        """Puts text in place of a run of tokens, given where its first and its last start."""
+        tokens = self._tokens[self.index_at[first] : self.index_at[last] + 1]
+        return {token.start: "" for token in tokens} | {first: text}
+
+    def edited(self, edits: Edits, start: int = 0, end: int | None = None) -> str:
+        sql = self.sql[:end]
+        for at in sorted((at for at in edits if start <= at < len(sql)), reverse=True):
+            text, rest = edits[at], sql[self[self.index_at[at]].end :]
+            # Spaces keep the new text from running into a neighbour that touched a quote.
+            if text and at > start and re.match(r"[\w'\"`\]]", sql[at - 1]):
+                text = f" {text}"
+            if text and re.match(r"[\w'\"`\[]", rest):
+                text = f"{text} "
+            sql = sql[:at] + text + rest
+        return sql[start:]
 
 
 def lex(sql: str, syntax: Syntax) -> Tokens:

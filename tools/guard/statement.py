@@ -1,11 +1,11 @@
 """Decides whether a statement may run, and gives the text to run.
 
-That text is the model's own, token for token. Comments are taken out, CTEs are renamed, and a
-schema is written out where the engine would search for one. SQL regenerated from a syntax tree
-can mean something else.
+That text is the model's own, token for token. Comments are taken out, CTEs are renamed, a schema
+is written out where the engine would search for one, and rules are applied (rewrite.py). SQL
+regenerated from a syntax tree can mean something else.
 """
 
-import re
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from sqlglot import exp
@@ -16,7 +16,8 @@ from tools.guard.granted import Granted
 from tools.guard.keywords import QUERY_WORDS
 from tools.guard.lexer import Tokens, lex
 from tools.guard.parser import parse
-from tools.guard.tables import Edits, Tables
+from tools.guard.rewrite import Rewrite
+from tools.guard.tables import Tables
 from tools.sources.relations import Relation
 
 _QUERIES = (exp.Select, exp.SetOperation, exp.Subquery, exp.Values, exp.Pivot)
@@ -31,35 +32,46 @@ _REFUSED_NODES: dict[type | tuple[type, ...], str] = {
 
 
 @dataclass(frozen=True)
+class Statement:
+    """One that may run."""
+
+    tokens: Tokens
+    tree: exp.Expr
+    tables: Tables
+    calls: Calls
+
+
+@dataclass(frozen=True)
 class Checked:
     sql: str
     relations: list[Relation]
     limit: int | None  # The statement's own.
-    renamed: dict[str, str]  # Each CTE's new name, and its own.
-
-    def restore(self, text: str) -> str:
-        """Puts the CTEs' own names back into a column's name or an error."""
-        return re.sub(
-            r"(?i)(datadesk_cte_\d+) AS (?=\S)|(datadesk_cte_\d+)",
-            lambda match: "" if match[1] else self.renamed.get(match[2].lower(), match[2]),
-            text,
-        )
+    restore: Callable[[str], str]  # Puts its own names back into a column's name or an error.
+    without_rules: str  # If `sql` holds a rule's condition: the same with none, and no such rows.
 
 
-def check(sql: str, granted: Granted) -> Checked:
+def read(sql: str, granted: Granted) -> Statement:
     tokens = lex(sql, granted.syntax)
     _check_words(tokens, granted)
     tree = parse(tokens, granted.syntax.dialect)
     nodes = list(tree.walk())
     _check_nodes(nodes)
     tables = Tables(tokens, nodes, granted)
-    calls = Calls(tokens, nodes, tables, granted)
+    return Statement(tokens, tree, tables, Calls(tokens, nodes, tables, granted))
+
+
+def check(sql: str, granted: Granted) -> Checked:
+    statement = read(sql, granted)
+    tables = statement.tables
+    rewrite = Rewrite(statement.tokens, statement.tree, tables, granted)
+    edits = tables.edits | statement.calls.edits
     relations = {relation.name: relation for relation in tables.read.values()}
     return Checked(
-        _edited(tokens, tables.edits | calls.edits),
+        rewrite.sql(edits),
         list(relations.values()),
-        _own_limit(tree),
-        tables.renamed,
+        _own_limit(statement.tree),
+        tables.restore,
+        rewrite.sql(edits, rows=False) if rewrite.filters_rows else "",
     )
 
 
@@ -96,17 +108,6 @@ def _check_nodes(nodes: list[exp.Expr]) -> None:
             raise ToolError("refused", next(reasons))
         if isinstance(node, exp.CTE) and not isinstance(node.this, _QUERIES):
             raise not_read_only()
-
-
-def _edited(tokens: Tokens, edits: Edits) -> str:
-    sql = tokens.sql
-    for start in sorted(edits, reverse=True):
-        end = tokens[tokens.index_at[start]].end
-        # Spaces keep the new text from running into a neighbour that touched a quote.
-        before = " " if re.match(r"[\w'\"`\]]", sql[start - 1 : start]) else ""
-        after = " " if re.match(r"[\w'\"`\[]", sql[end : end + 1]) else ""
-        sql = sql[:start] + before + edits[start] + after + sql[end:]
-    return sql
 
 
 def _own_limit(tree: exp.Expr) -> int | None:

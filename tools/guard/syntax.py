@@ -67,6 +67,12 @@ class Syntax:
             return name
         return name.translate(_UPPER) if self.case == "upper" else lower(name)
 
+    def column_key(self, name: str, quoted: bool = True) -> str:
+        """As `key`. MySQL and BigQuery mind the case of a table's name, but not of a column's."""
+        if self.dialect in ("mysql", "bigquery"):
+            return lower(name)
+        return self.key(name, quoted)
+
     def quote(self, name: str) -> str:
         opening, closing = self.quotes[0], self.quotes[1]
         return opening + name.replace(closing, closing * 2) + closing

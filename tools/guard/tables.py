@@ -4,33 +4,45 @@ Each CTE is renamed in the text that runs. If the guard and the engine were to d
 CTE's scope, the engine would find no such table, not a real one of the same name.
 """
 
+import re
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 from sqlglot import exp
 
 from tools.errors import ToolError
 from tools.guard.granted import Granted
 from tools.guard.keywords import QUERY_WORDS
-from tools.guard.lexer import Token, Tokens
+from tools.guard.lexer import Edits, Token, Tokens
 from tools.guard.parser import NAMED_AT
 from tools.sources.relations import Relation
 
-Edits = dict[int, str]  # What to write in place of the token that starts at an offset.
-
 _CALLS_WITH_FROM = ("extract", "substring", "substr", "trim", "overlay")
+
+
+@dataclass(frozen=True, eq=False)
+class Reference:
+    """One place where a statement names a granted relation."""
+
+    node: exp.Expr
+    relation: Relation
+    parts: list[Token]
+    needs_alias: bool  # To keep its name, if another is written in its place.
 
 
 class Tables:
     def __init__(self, tokens: Tokens, nodes: list[exp.Expr], granted: Granted) -> None:
         self.read: dict[int, Relation] = {}  # By the id of the node that names it.
         self.cte_read: dict[int, exp.Expr] = {}  # Likewise.
+        self.references: list[Reference] = []
         self.edits: Edits = {}
-        self.renamed: dict[str, str] = {}  # Each CTE's new name, and its own.
         self.accounted: set[int] = set()  # Where the tokens that name a table start.
         self._tokens = tokens
         self._granted = granted
         self._syntax = granted.syntax
         self._ctes: dict[int, tuple[str, str]] = {}  # A CTE's key and new name, by its id.
+        self._own_names: dict[str, str] = {}  # By the name that stands for each.
+        self._aliased: set[str] = set()
 
         for node in nodes:
             if isinstance(node, exp.With):
@@ -39,6 +51,30 @@ class Tables:
         for node in sorted(named, key=lambda node: node.meta.get(NAMED_AT, -1)):
             self._resolve(node)
         self._check_none_was_missed()
+
+    def new_name(self, own: str) -> str:
+        """A name for a CTE, which no table has."""
+        name = f"datadesk_cte_{len(self._own_names):04}"
+        self._own_names[name] = own
+        return name
+
+    def aliased(self, name: str, alias: str) -> str:
+        self._aliased.add(f"{name} AS {alias}".lower())
+        return f"{name} AS {alias}"
+
+    def restore(self, text: str) -> str:
+        """Puts the statement's own names back into a column's name or an error."""
+        for added in self._aliased:
+            name = added.partition(" ")[0]
+            text = re.sub(f"(?i)(?={re.escape(added)}){name} AS ", "", text)
+        return re.sub(
+            r"(?i)datadesk_cte_\d+", lambda m: self._own_names.get(m[0].lower(), m[0]), text
+        )
+
+    def keys(self, parts: list[Token]) -> list[str]:
+        if self._syntax.dots_split_quoted_names:
+            return [self._syntax.key(name) for part in parts for name in part.name.split(".")]
+        return [self._syntax.key(part.name, part.kind != "word") for part in parts]
 
     def _names_table(self, node: exp.Expr) -> bool:
         if not (isinstance(node, exp.In) and self._syntax.in_reads_table):
@@ -58,9 +94,8 @@ class Tables:
             if key in keys:
                 raise ToolError("invalid", f"WITH defines {token.text} twice.")
             keys.add(key)
-            name = f"datadesk_cte_{len(self._ctes):04}"
+            name = self.new_name(token.name)
             self._ctes[id(cte)] = key, name
-            self.renamed[name] = token.name
             self.edits[token.start] = name
 
     def _resolve(self, node: exp.Expr) -> None:
@@ -77,20 +112,21 @@ class Tables:
             raise ToolError("invalid", "Put a table's name in quotes if it holds a symbol.")
 
         first = parts[0]
+        before = self._tokens[index - 1 - (self._tokens[index - 1].word == "only")]
+        needs_alias = before.word not in ("in", "table") and not node.args.get("alias")
         if len(parts) == 1 and (cte := self._cte_in_scope(node, self._cte_key(first))):
             self.cte_read[id(node)] = cte
             name = self._ctes[id(cte)][1]
-            takes_alias = self._tokens[index - 1].word not in ("in", "table")
-            keeps_name = takes_alias and not node.args.get("alias")
-            self.edits[first.start] = f"{name} AS {first.text}" if keeps_name else name
+            self.edits[first.start] = self.aliased(name, first.text) if needs_alias else name
             return
         if len(parts) == 1 and first.word == "dual" and self._syntax.has_dual:
             return
-        keys = self._keys(parts)
+        keys = self.keys(parts)
         relation = self._granted.lookup(keys)
         if relation is None:
             raise self._granted.missing(".".join(part.name for part in parts))
         self.read[id(node)] = relation
+        self.references.append(Reference(node, relation, parts, needs_alias))
         if self._syntax.pins_schema:
             self._pin(parts, relation)
         elif self._syntax.database_as_schema and len(keys) == 2:
@@ -109,11 +145,6 @@ class Tables:
         if self._granted.is_database(key):
             names = self._granted.database, relation.schema
             self.edits[qualifier.start] = ".".join(map(self._syntax.identifier, names))
-
-    def _keys(self, parts: list[Token]) -> list[str]:
-        if self._syntax.dots_split_quoted_names:
-            return [self._syntax.key(name) for part in parts for name in part.name.split(".")]
-        return [self._syntax.key(part.name, part.kind != "word") for part in parts]
 
     def _cte_key(self, token: Token) -> str:
         if self._syntax.case == "exact":  # Such engines still ignore the case of a CTE's name.

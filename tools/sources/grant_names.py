@@ -5,6 +5,7 @@ and materialized views, never tables, and its `*` does not reach across a dot.
 """
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from typing import NamedTuple
@@ -12,6 +13,7 @@ from typing import NamedTuple
 from tools.errors import SetupError
 from tools.guard.syntax import lower
 from tools.sources.catalog import Catalog, name_part, near_names
+from tools.sources.grants import Grant, Rule
 from tools.sources.relations import Relation
 
 _PART = re.compile(
@@ -43,24 +45,54 @@ def _compiled(part: _Part, any_case: bool) -> re.Pattern[str]:
 
 
 def covered(grants: frozenset[str], catalog: Catalog) -> dict[str, Relation]:
-    fold = lower if catalog.syntax.case == "ignore" else str
-    # A grant follows a view that is renamed to another case, but never covers a twin beside it.
-    inexact = {fold(grant) for grant in grants if grant not in catalog.relations}
-    candidates = (_parts(grant, catalog) for grant in inexact if "*" in grant)
-    patterns = [parts for parts in candidates if parts and _is_pattern(parts)]
+    names = {name for grant in grants for name in _covered_by(grant, catalog)}
+    return {name: relation for name, relation in catalog.relations.items() if name in names}
 
-    def matches(relation: Relation) -> bool:
-        return relation.kind != "table" and any(
-            table.match(fold(relation.table))
-            and _Part(fold(schema.text), schema.quoted).match(fold(relation.schema))
-            for schema, table in patterns
-        )
 
+def rules_by_view(grants: frozenset[Grant], catalog: Catalog) -> dict[str, set[Rule]]:
+    """Each covered relation, with the rules that it is under.
+
+    A grant with no rule never lifts another's rule, and a named grant's rule wins over a pattern's.
+    """
+    named: dict[str, set[Rule]] = defaultdict(set)
+    by_pattern: dict[str, set[Rule]] = defaultdict(set)
+    for grant in grants:
+        rules = by_pattern if _pattern(grant.view, catalog) else named
+        for name in _covered_by(grant.view, catalog):
+            rules[name] |= {grant.rule} - {Rule()}
+    for grant in grants:
+        # Where case matters, a pattern would still cover a view that was renamed to another case.
+        if grant.rule != Rule() and grant.view not in catalog.relations:
+            for name in by_pattern:
+                if name.lower() == grant.view.lower():
+                    named[name].add(grant.rule)
     return {
-        name: relation
-        for name, relation in catalog.relations.items()
-        if name in grants or fold(name) in inexact or matches(relation)
+        name: named.get(name) or by_pattern.get(name, set())
+        for name in catalog.relations
+        if name in named or name in by_pattern
     }
+
+
+def _covered_by(grant: str, catalog: Catalog) -> list[str]:
+    # A grant follows a view that is renamed to another case, but never covers a twin beside it.
+    if grant in catalog.relations:
+        return [grant]
+    fold = lower if catalog.syntax.case == "ignore" else str
+    grant = fold(grant)
+    pattern = _pattern(grant, catalog)
+    if not pattern:
+        return [name for name in catalog.relations if fold(name) == grant]
+    schema, table = _Part(fold(pattern[0].text), pattern[0].quoted), pattern[1]
+    return [
+        name
+        for name, r in catalog.relations.items()
+        if r.kind != "table" and table.match(fold(r.table)) and schema.match(fold(r.schema))
+    ]
+
+
+def _pattern(grant: str, catalog: Catalog) -> tuple[_Part, _Part] | None:
+    parts = _parts(grant, catalog) if "*" in grant else None
+    return parts if parts and _is_pattern(parts) else None
 
 
 def spellings(typed: str, relations: Mapping[str, Relation], catalog: Catalog) -> list[str]:

@@ -4,14 +4,17 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Protocol
 
+from tools.engines.failures import too_large, without_data
 from tools.engines.values import Rows
-from tools.errors import ToolError
-from tools.guard.granted import Granted
-from tools.guard.statement import check
+from tools.errors import SetupError, ToolError
+from tools.guard.granted import Granted, Restriction
+from tools.guard.rewrite import ROW
+from tools.guard.rules import narrowed
+from tools.guard.statement import Checked, check
 from tools.results import QueryLimits, Result
 from tools.sources.catalog import Catalog
-from tools.sources.grant_names import covered, spellings
-from tools.sources.grants import Grant
+from tools.sources.grant_names import rules_by_view, spellings
+from tools.sources.grants import Grant, Rule
 from tools.sources.relations import Relation
 
 
@@ -32,20 +35,41 @@ class Scope:
         grants: frozenset[Grant],
         extra_functions: frozenset[str] = frozenset(),
     ) -> None:
-        relations = covered(frozenset(grant.view for grant in grants), catalog)
-        named = {grant.view: grant for grant in grants}
         self.source = source
-        # For each view, the grant that it is read under.
-        self.grants: Mapping[str, Grant] = {
-            name: named.get(name) or Grant(source=grant.source, view=name)
-            for grant in list(grants)[:1]
-            for name in relations
-        }
-        self.relations: Mapping[str, Relation] = {
-            name: _without_keys_out(relation, relations) for name, relation in relations.items()
-        }
         self._catalog = catalog
-        self._granted = Granted(catalog, self.relations, extra_functions)
+        rules = rules_by_view(grants, catalog)
+        whole = Granted(catalog, {name: catalog.relations[name] for name in rules}, extra_functions)
+        shown: dict[str, Relation] = {}
+        restrictions: dict[str, Restriction] = {}
+        broken: dict[str, str] = {}
+        for name, relation in whole.relations.items():
+            try:
+                if rules[name]:
+                    relation, restrictions[name] = narrowed(relation, _one(rules[name]), whole)
+                shown[name] = relation
+            except SetupError as error:
+                broken[name] = (
+                    f'"{name}" is closed, as its rule does not fit. {error} '
+                    "To open it, allow it again with a rule that does."
+                )
+
+        # What the channel can read. Hidden columns, and keys that use one, are left out.
+        self.relations: Mapping[str, Relation] = {
+            name: _with_visible_keys(relation, shown, catalog) for name, relation in shown.items()
+        }
+        # For each of those, a grant that names it, with the rule that it is read under.
+        self.grants: Mapping[str, Grant] = {
+            name: Grant(source=source.name, view=name, rule=next(iter(rules[name]), Rule()))
+            for name in shown
+        }
+        # Granted views that are closed, and why. For admins only: it may name a hidden column.
+        self.broken: Mapping[str, str] = broken
+        self.granted = Granted(catalog, self.relations, extra_functions, restrictions)
+
+    def hidden_columns(self, view: str) -> list[str]:
+        """What to keep out of anything that the channel is told about one of its relations."""
+        shown = self.relations[view].columns
+        return [c.name for c in self._catalog.relations[view].columns if c not in shown]
 
     def find(self, name: str) -> Relation:
         """Forgives letter case, quotes and a schema that is spelt out or left out."""
@@ -53,19 +77,21 @@ class Scope:
             r.name for r in self.relations.values() if r.table.lower() == name.strip().lower()
         ]
         if len(found) != 1 or found[0] not in self.relations:
-            raise self._granted.missing(name)
+            raise self.granted.missing(name)
         return self.relations[found[0]]
 
     def check(self, sql: str) -> list[str]:
         """The guard alone. Gives the names of what the statement reads."""
-        return [relation.name for relation in check(sql, self._granted).relations]
+        return [relation.name for relation in check(sql, self.granted).relations]
 
     def query(self, sql: str, limits: QueryLimits) -> Result:
-        checked = check(sql, self._granted)
+        checked = check(sql, self.granted)
+        relations = [self._catalog.relations[relation.name] for relation in checked.relations]
         try:
-            rows, seconds = self.source.run(checked.sql, checked.relations, limits)
+            rows, seconds = self.source.run(checked.sql, relations, limits)
         except ToolError as error:
-            raise ToolError(error.kind, checked.restore(str(error))) from None
+            shown = self._without_rule(error, checked, relations, limits)
+            raise ToolError(shown.kind, checked.restore(str(shown))) from None
         return Result(
             sql=sql,
             dialect=self.source.dialect,
@@ -91,7 +117,41 @@ class Scope:
             return f"SELECT TOP {count} {rest}"
         return f"SELECT {rest} LIMIT {count}"
 
+    def _without_rule(
+        self, error: ToolError, checked: Checked, relations: list[Relation], limits: QueryLimits
+    ) -> ToolError:
+        """An error can quote any part of a statement, so this gets that of one with no rule."""
+        if not checked.without_rules or error.kind != "invalid" or _is_about_rows(error):
+            return error
+        try:
+            self.source.run(checked.without_rules, relations, replace(limits, rows=1))
+        except ToolError as plain:
+            return plain
+        return without_data("an error" if ROW in str(error).lower() else str(error))
 
-def _without_keys_out(relation: Relation, granted: Mapping[str, Relation]) -> Relation:
-    keys = tuple(key for key in relation.foreign_keys if key.target in granted)
+
+def _is_about_rows(error: ToolError) -> bool:
+    """Such a message quotes nothing."""
+    return str(error).startswith("The query failed on a value") or str(error) == str(too_large())
+
+
+def _one(rules: set[Rule]) -> Rule:
+    if len(rules) > 1:
+        listed = "; ".join(sorted(rule.in_words() for rule in rules))
+        raise SetupError(f"Its grants disagree ({listed}). Revoke them.")
+    return next(iter(rules))
+
+
+def _with_visible_keys(
+    relation: Relation, shown: Mapping[str, Relation], catalog: Catalog
+) -> Relation:
+    def visible(view: str, names: tuple[str, ...]) -> bool:
+        key = catalog.syntax.column_key
+        return view in shown and {key(c.name) for c in shown[view].columns} >= set(map(key, names))
+
+    keys = tuple(
+        key
+        for key in relation.foreign_keys
+        if visible(relation.name, key.columns) and visible(key.target, key.target_columns)
+    )
     return relation if keys == relation.foreign_keys else replace(relation, foreign_keys=keys)

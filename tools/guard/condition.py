@@ -1,0 +1,99 @@
+"""Reads a rule's condition, and ties each name in it to a column of the rule's own view."""
+
+from collections.abc import Callable
+
+from sqlglot import exp
+
+from tools.errors import SetupError, ToolError
+from tools.guard.granted import Granted
+from tools.guard.keywords import TIME_UNITS
+from tools.guard.lexer import Edits, Tokens, lex
+from tools.guard.statement import read
+from tools.guard.syntax import Syntax
+from tools.sources.catalog import near_names
+from tools.sources.relations import Relation
+
+_NAMELESS_COLUMNS = (exp.Star, exp.Columns, exp.PositionalColumn)
+_UNITS_ARE_STRINGS = ("sqlite", "duckdb", "postgres")
+
+
+def rewritten(where: str, relation: Relation, whole: Granted, spell: Callable[[str], str]) -> str:
+    """The condition without comments, and with each column as `spell` writes its name."""
+    start = f"SELECT 1 FROM {relation.sql_name} WHERE ("
+    try:
+        alone = lex(where, whole.syntax)
+        _check_brackets(alone)
+        statement = read(f"{start}{alone.sql})", whole)
+    except ToolError as error:
+        reason = str(error).replace(start, "")
+        if error.kind == "missing":
+            raise _subquery() from None
+        raise SetupError(f"The condition cannot be used. {reason}") from None
+
+    tokens = statement.tokens
+    condition = statement.tree.args["where"]
+    edits: Edits = dict(statement.calls.edits)
+    for node in condition.walk():
+        if isinstance(node, exp.Query | exp.Values) or id(node) in statement.tables.read:
+            raise _subquery()
+        if isinstance(node, _NAMELESS_COLUMNS):
+            raise SetupError("The condition must name each column that it tests.")
+        if isinstance(node, exp.Column) and not _is_time_unit(node, whole.syntax):
+            name, last = _own_column(node, relation, whole.syntax)
+            edits |= tokens.replacing(node.parts[0].meta["start"], last.meta["start"], spell(name))
+    return tokens.edited(edits, len(start), len(tokens.sql) - 1)
+
+
+def no_column(name: str, relation: Relation) -> str:
+    near = near_names(name, [column.name for column in relation.columns])
+    hint = f' Did you mean "{near[0]}"?' if near else ""
+    return f'"{relation.name}" has no column "{name[:200]}".{hint}'
+
+
+def _check_brackets(tokens: Tokens) -> None:
+    depth = 0
+    for token in tokens:
+        depth += (token.word == "(") - (token.word == ")")
+        if depth < 0:
+            break
+    if depth:
+        raise SetupError("The condition's brackets do not match. Close each one that it opens.")
+    if not tokens.sql:
+        raise SetupError("The condition is empty. Write one such as: region = 'EU'")
+
+
+def _own_column(node: exp.Column, relation: Relation, syntax: Syntax) -> tuple[str, exp.Expr]:
+    """Its name in the catalog, and the part that names it. A struct's fields may follow that."""
+    names = {syntax.column_key(column.name): column.name for column in relation.columns}
+    first, *rest = node.parts
+    qualified = first.name.lower() == relation.table.lower()
+    part = rest[0] if rest and qualified else first
+    name = names.get(syntax.column_key(part.name, bool(part.args.get("quoted"))))
+    if name is None or "start" not in part.meta:
+        raise SetupError(
+            f"In the condition: {no_column(part.name, relation)} "
+            f"A text value goes in single quotes, and a column in {syntax.quotes} if it needs any."
+        )
+    return name, part
+
+
+def _is_time_unit(node: exp.Column, syntax: Syntax) -> bool:
+    """As in `timestampdiff(day, a, b)`."""
+    call = node.parent
+    if syntax.dialect in _UNITS_ARE_STRINGS or not isinstance(call, exp.Anonymous):
+        return False
+    name = call.name.lower()
+    position = len(call.expressions) - 1 if syntax.dialect == "bigquery" else 0
+    takes_unit = name.startswith(("date", "timestamp")) and name.endswith(
+        ("add", "diff", "part", "trunc")
+    )
+    if syntax.dialect == "mysql":
+        takes_unit = takes_unit and name.startswith("timestamp")
+    return takes_unit and node.index == position and node.name.lower() in TIME_UNITS
+
+
+def _subquery() -> SetupError:
+    return SetupError(
+        "A condition can test only its own view's columns, with no subquery. "
+        "List the values, or grant a view that holds the column to test."
+    )
