@@ -61,13 +61,13 @@ class Gate:
         if not place.holder:
             raise _group_dm()
         in_channel = place.channel == place.holder != TERMINAL
-        standing = self.grants.standing(place.holder)
-        if standing.names and in_channel:
+        standing = self.grants.current(place.holder)
+        if standing.by_source and in_channel:
             if not (audience := self.audiences.known(place.channel)):
                 audience = self._audience(place.channel)
-                standing = self.grants.standing(place.holder)  # Asking Slack can take a while.
+                standing = self.grants.current(place.holder)  # Asking Slack can take a while.
             _require_approved(audience, standing.access)
-        if not standing.names:
+        if not standing.by_source:
             # A mention does not say what kind of place it is in, and no grant would help a group.
             if in_channel and self.audiences.is_group(place.channel):
                 raise _group_dm()
@@ -78,7 +78,9 @@ class Gate:
                 f'The source "{standing.access.source}" is no longer set up. '
                 "An admin can run: datadesk doctor",
             )
-        scope = self.grants.sources[standing.access.source].scope_of(standing.names)
+        scope = self.grants.sources[standing.access.source].scope(
+            standing.by_source[standing.access.source]
+        )
         permit = Permit(scope, standing.access.notes)
         if source and (source != scope.source.name or not permit.covers(source, relied_on)):
             raise _revoked()

@@ -13,6 +13,7 @@ from bot.state.database import Row, State, upsert
 from bot.state.tables.access import holders
 from bot.state.work import add_work
 from tools.errors import SetupError, ToolError
+from tools.sources.grants import Grant
 from tools.sources.source import Source
 from tools.wording import listing, source_setting
 
@@ -24,7 +25,7 @@ class CachedAccess:
     """An `Access` that is good until its revision changes or its next grant expires."""
 
     access: Access
-    names: frozenset[str]
+    by_source: Mapping[str, frozenset[Grant]]
     revision: str
     good_until: float
 
@@ -35,22 +36,25 @@ class Grants:
         self.sources = sources
         self._cache: dict[str, CachedAccess] = {}
 
-    def standing(self, holder: str) -> CachedAccess:
+    def current(self, holder: str) -> CachedAccess:
         """The grants at this moment. Only the revision is read unless something has changed."""
         row = self.state.first(_REVISION, holder=holder)
         if row is None:
-            return CachedAccess(Access(holder), frozenset(), "", math.inf)
+            return CachedAccess(Access(holder), {}, "", math.inf)
         known = self._cache.get(holder)
         if not known or known.revision != row["revision"] or known.good_until <= self.state.now():
             with self.state.connection("read") as connection:
                 access = self.load(connection, holder)
             expiry = min(filter(None, access.views.values()), default=math.inf)
-            known = CachedAccess(access, frozenset(access.views), row["revision"], expiry)
+            grants = frozenset(Grant(source=access.source, view=view) for view in access.views)
+            known = CachedAccess(
+                access, {access.source: grants} if grants else {}, row["revision"], expiry
+            )
             self._cache[holder] = known
         return known
 
     def of(self, holder: str) -> Access:
-        return self.standing(holder).access
+        return self.current(holder).access
 
     def all(self) -> list[Access]:
         found = map(self._unexpired, self.state.read(holders.select().order_by(holders.c.id)))
@@ -111,11 +115,11 @@ class Grants:
     def still_readable(self, holder: str, changes: Iterable[Change]) -> list[str]:
         """Of the views just revoked, those that a pattern still grants."""
         names = [name for change in changes if change.what == "revoked" for name in change.views]
-        standing = self.standing(holder)
+        standing = self.current(holder)
         source = self.sources.get(standing.access.source)
-        if not source or not any("*" in name for name in standing.names):
+        if not source or not any("*" in name for name in standing.access.views):
             return []
-        return [name for name in names if name in source.scope_of(standing.names).relations]
+        return [name for name in names if name in source.scope_of(standing.access.views).relations]
 
     def change(self, holder: str, edit: Edit, by: str, *, announce: bool = False) -> list[Change]:
         with self.state.begin(lock="access") as connection:

@@ -71,7 +71,7 @@ class Answerer:
     ) -> PromptContext:
         self.intake.check(question)
         gate = self.tools.gate
-        if gate.grants.of(question.holder).views and not question.is_bare:
+        if gate.grants.current(question.holder).by_source and not question.is_bare:
             watcher.start()  # Before the audience is checked, which can mean waiting for Slack.
         permit = gate.open(question)
         if question.is_bare:

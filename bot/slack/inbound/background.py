@@ -19,7 +19,7 @@ class BackgroundReader:
     intake: Intake
 
     def read(self, question: Question) -> Background:
-        if question.turned_away or not self.grants.of(question.holder).views:
+        if question.turned_away or not self.grants.current(question.holder).by_source:
             return Background()
         asker = self.audiences.people.best_known(question.user)
         self.audiences.saw(question.channel, guest=asker.guest, outsider=asker.outsider)
