@@ -1,12 +1,17 @@
 """Failures whose message is safe to show to the model and in the channel."""
 
+from collections.abc import Iterable
 from typing import Literal
 
-Failure = Literal["missing", "refused", "invalid", "timeout", "down", "cancelled"]
+Failure = Literal["missing", "absent", "refused", "invalid", "timeout", "down", "cancelled"]
 
 
 class ToolError(Exception):
-    """A tool call failed. "missing" covers forbidden objects too: the two must look alike."""
+    """A tool call failed.
+
+    "missing" covers forbidden objects too: the two must look alike. "absent" is only ever said
+    of a granted object, which the source does not have at the moment.
+    """
 
     def __init__(self, kind: Failure, message: str) -> None:
         super().__init__(message)
@@ -19,6 +24,15 @@ class SetupError(Exception):
 
 def not_read_only() -> ToolError:
     return ToolError("refused", "Only a SELECT can be run: the data is read-only.")
+
+
+def absent(names: Iterable[str]) -> ToolError:
+    listed = " or ".join(f'"{name}"' for name in names) or "A table"
+    return ToolError(
+        "absent",
+        f"{listed} is granted, but is missing at the source right now. "
+        "It may be being rebuilt: try again in a few minutes.",
+    )
 
 
 def cancelled() -> ToolError:

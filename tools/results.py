@@ -1,5 +1,6 @@
 """The limits that a query runs under, what it gives back, and a chart of that."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Literal
@@ -14,12 +15,13 @@ Json = dict[str, Any]
 @dataclass(frozen=True)
 class QueryLimits:
     rows: int = 50
-    seconds: float = 30
+    seconds: float = 30  # For the query, once it has its turn.
     bytes: int = 24_000
     cell_characters: int = 1_000
     cancelled: Callable[[], bool] = lambda: False  # Polled a few times a second.
     asker: str = ""  # Whose query it is. Askers take turns at a busy source.
-    on_wait: Callable[[], None] = lambda: None  # Called when it has had to wait for its turn.
+    on_wait: Callable[[], None] = lambda: None  # Called once, if it waits for over a second.
+    total_seconds: float = math.inf  # For the query and all its waiting together.
 
 
 class Result(BaseModel):

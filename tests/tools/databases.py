@@ -1,6 +1,7 @@
 """Real databases on the four engines, behind one small interface."""
 
 import sqlite3
+import time
 from contextlib import closing
 from importlib.util import find_spec
 from pathlib import Path
@@ -35,6 +36,17 @@ class Database:
 
     def execute(self, *statements):
         return self.rows_of_each(statements)[-1]
+
+    def execute_when_free(self, *statements):
+        """DuckDB refuses a writer for as long as a query runs."""
+        for _ in range(100):
+            try:
+                return self.execute(*statements)
+            except Exception as error:
+                if "Could not set lock" not in str(error):
+                    raise
+                time.sleep(0.03)
+        pytest.fail("The file stayed locked.")
 
     def rows_of_each(self, statements):
         if self.server:

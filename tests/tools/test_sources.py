@@ -2,7 +2,6 @@
 
 import sys
 import threading
-import time
 from importlib.util import find_spec
 
 import pytest
@@ -117,18 +116,16 @@ def test_scope_shows_no_key_to_an_ungranted_table(database):
 
 
 def test_catalog_notices_a_changed_and_a_dropped_view(database, monkeypatch):
+    monkeypatch.setattr(CatalogCache, "GRACE", 0)
     database.execute("CREATE VIEW kept AS SELECT 1 AS a", "CREATE VIEW gone AS SELECT 1 AS a")
-    source, grants = database.source(), frozenset({"*"})
+    source, grants = database.source(gap_seconds=0), frozenset({"*"})
     scope = source.scope_of(grants)
     with pytest.raises(SetupError):
         source.resolve("new")  # Looks again, and finds no change.
     assert source.scope_of(frozenset({"*"})) is scope
 
     database.execute("DROP VIEW gone", "DROP VIEW kept", "CREATE VIEW kept AS SELECT 1 AS b")
-    assert failure(scope.query, "SELECT * FROM gone", ROOMY).kind == "missing"
-    deadline = time.monotonic() + 20
-    while source.scope_of(grants) is scope and time.monotonic() < deadline:
-        time.sleep(0.05)
+    assert source.refresh(ROOMY)
     relations = source.scope_of(grants).relations
     assert {name: r.columns[0].name for name, r in relations.items()} == {"kept": "b"}
 
@@ -139,7 +136,7 @@ def test_catalog_notices_a_changed_and_a_dropped_view(database, monkeypatch):
 @pytest.mark.parametrize("database", ["sqlite", "duckdb", "mysql"], indirect=True)
 def test_broken_view_does_not_name_what_it_was_built_on(database):
     database.execute("CREATE TABLE secret (a INTEGER)", "CREATE VIEW v AS SELECT a FROM secret")
-    scope = database.scope("v")
+    scope = database.scope("v", gap_seconds=0)
     database.execute("DROP TABLE secret")
     assert "secret" not in str(failure(scope.query, "SELECT * FROM v", ROOMY))
     assert "secret" not in database.source().catalog()
@@ -165,7 +162,8 @@ def test_duckdb_file_is_down_while_it_is_written(database):
     import duckdb
 
     with duckdb.connect(database.path):
-        assert "another program is writing" in str(failure(database.source().catalog))
+        error = failure(database.source(gap_seconds=0.2).catalog)
+    assert "another program is writing" in str(error)
 
 
 def test_grant_of_one_name_does_not_cover_its_twin_in_another_case():
@@ -183,12 +181,11 @@ def test_slow_refresh_holds_up_no_question():
         assert catalog is old or finish.wait(20)
         return catalog
 
-    cache = CatalogCache(load, lambda: None, seconds=60)
+    cache = CatalogCache(load, lambda: None, seconds=0)
     assert cache.get() is old
-    cache.expire()
     assert cache.get() is old and cache.get() is old
     finish.set()
-    assert cache.refresh() is new
+    assert cache.look().result() is new
 
 
 @pytest.mark.parametrize("database", ["postgresql"], indirect=True)

@@ -30,6 +30,7 @@ class Target:
     connections: int
     state_url: str | None
     extra_functions: frozenset[str]
+    gap_seconds: float = 0  # How long to wait for what is being rebuilt.
 
     def down(self, reason: str) -> ToolError:
         return ToolError(
@@ -37,6 +38,9 @@ class Target:
             f'Cannot reach the database of source "{self.name}": {reason}. '
             f"An admin can check {self.setting}, then run: datadesk doctor",
         )
+
+    def mute(self) -> ToolError:
+        return self.down("it does not answer")
 
     def scrub(self, text: str) -> str:
         hidden = [self.url.password or ""]
@@ -58,6 +62,8 @@ class Engine(ABC):
     syntax: ClassVar[Syntax]
     tested: ClassVar[bool] = True
     refresh_seconds: ClassVar[float] = 2
+    catalog_seconds: ClassVar[float] = CATALOG_LIMITS.seconds
+    connect_seconds: float = 5
 
     def __init__(self, target: Target) -> None:
         self.target = target
@@ -72,6 +78,10 @@ class Engine(ABC):
     @abstractmethod
     def run(self, sql: str, relations: list[Relation], limits: QueryLimits) -> Rows:
         """Runs SQL read-only. Where the engine can tell, it may read these relations only."""
+
+    def ping(self, limits: QueryLimits) -> None:
+        """Raises if the database is down."""
+        self.run("SELECT 1", [], limits)
 
     def warnings(self) -> list[str]:
         return []

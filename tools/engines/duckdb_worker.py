@@ -12,7 +12,7 @@ from typing import Any
 
 import duckdb
 
-from tools.engines.failures import outside_grants, too_large, without_data
+from tools.engines.failures import BEING_WRITTEN, outside_grants, too_large, without_data
 from tools.engines.values import Caps, Rows, collect
 from tools.engines.worker import quote, serve
 from tools.errors import ToolError, not_read_only
@@ -69,10 +69,19 @@ def catalog(path: str) -> dict[str, Any]:
             )
         ]
         macros = database.execute(
-            "SELECT schema_name, function_name FROM system.main.duckdb_functions()"
+            "SELECT schema_name, function_name, macro_definition"
+            f" FROM system.main.duckdb_functions() WHERE {_HERE} AND NOT internal"
+        ).fetchall()
+        views = database.execute(
+            "SELECT schema_name, view_name, sql FROM system.main.duckdb_views()"
             f" WHERE {_HERE} AND NOT internal"
         ).fetchall()
-        return {"relations": relations, "macros": macros, "database": _name(database)}
+        return {
+            "relations": relations,
+            "macros": [macro[:2] for macro in macros],
+            "definitions": views + macros,
+            "database": _name(database),
+        }
 
 
 def query(
@@ -120,7 +129,7 @@ def _open(path: str) -> Iterator[Connection]:
         database = duckdb.connect(path, read_only=True, config=_SETTINGS)
     except duckdb.Error as error:
         locked = "Could not set lock" in str(error)
-        reason = "another program is writing to the file" if locked else "DuckDB cannot open it"
+        reason = BEING_WRITTEN if locked else "DuckDB cannot open it"
         raise ToolError("down", reason) from None
     with closing(database):
         try:

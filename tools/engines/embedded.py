@@ -1,16 +1,18 @@
 """Engines that read a file. They run in worker processes, which can be capped and killed."""
 
 import json
+import time
 from pathlib import Path
 from typing import Any, ClassVar, cast
 
 from sqlalchemy import make_url
 
+from tools.engines import versions
 from tools.engines.base import CATALOG_LIMITS, Engine, Target, caps
-from tools.engines.failures import too_large
+from tools.engines.failures import BEING_WRITTEN, too_large
 from tools.engines.values import Rows
 from tools.engines.worker_pool import WorkerPool
-from tools.errors import SetupError, ToolError
+from tools.errors import SetupError, ToolError, cancelled
 from tools.results import QueryLimits
 from tools.sources.catalog import STATE_PREFIX, Catalog, Naming, Routines
 from tools.sources.relations import Column, ForeignKey, Relation
@@ -37,6 +39,7 @@ class Embedded(Engine):
         if any(r["table"] == f"{STATE_PREFIX}version" for r in found["relations"]):
             raise self.target.down("the file holds a bot's own state, which cannot be a source")
         naming = Naming(self.syntax, ["main"])
+        known = versions.from_sql(found["definitions"])
         relations = [
             naming.relation(
                 r["schema"],
@@ -49,6 +52,7 @@ class Embedded(Engine):
                     ForeignKey(tuple(own), naming.name(r["schema"], table), tuple(theirs))
                     for own, table, theirs in r["foreign_keys"]
                 ),
+                known.get((r["schema"], r["table"]), versions.TABLE),
             )
             for r in found["relations"]
         ]
@@ -74,10 +78,19 @@ class Embedded(Engine):
     def _ask(self, operation: str, arguments: list[Any], limits: QueryLimits) -> Any:
         if not self.path.is_file():
             raise self.target.down(f"there is no file {self.path.name}")
-        line = self._workers.ask([operation, arguments], limits)
-        if not line:
-            raise too_large() if operation == "query" else self.target.down("its reader stopped")
-        reply = json.loads(line)
+        gap_ends = time.monotonic() + min(self.target.gap_seconds, limits.seconds)
+        while True:
+            line = self._workers.ask([operation, arguments], limits)
+            if not line:
+                raise (
+                    too_large() if operation == "query" else self.target.down("its reader stopped")
+                )
+            reply = json.loads(line)
+            if reply.get("message") != BEING_WRITTEN or time.monotonic() > gap_ends:
+                break
+            if limits.cancelled():
+                raise cancelled()
+            time.sleep(0.1)
         if "value" in reply:
             return reply["value"]
         if reply["kind"] == "down" or operation != "query":

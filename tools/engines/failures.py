@@ -4,6 +4,8 @@ import re
 
 from tools.errors import ToolError
 
+BEING_WRITTEN = "another program is writing to the file"
+
 
 def outside_grants() -> ToolError:
     return ToolError(

@@ -7,6 +7,7 @@ from typing import Any
 
 from pymysql.cursors import Cursor
 
+from tools.engines import versions
 from tools.engines.base import LOGIN_ADVICE, new_password
 from tools.guard.syntax import Syntax
 from tools.sources.catalog import Catalog, Naming, Routines
@@ -27,9 +28,13 @@ _KEYS = f"""
     FROM information_schema.key_column_usage WHERE {_OWN_SCHEMAS}
     ORDER BY constraint_name, ordinal_position
 """
+_VIEWS = f"""
+    SELECT table_schema, table_name, view_definition FROM information_schema.views
+    WHERE {_OWN_SCHEMAS}
+"""
 _FUNCTIONS = """
-    SELECT lower(routine_name) FROM information_schema.routines
-    WHERE routine_schema = database() AND routine_type = 'FUNCTION'
+    SELECT routine_schema, routine_name, routine_definition FROM information_schema.routines
+    WHERE routine_schema <> 'sys' AND routine_type = 'FUNCTION'
 """
 _RIGHTS = {
     "is a superuser": r"ALL PRIVILEGES ON \*\.\*|\bSUPER\b|CREATE USER",
@@ -63,6 +68,9 @@ def read(cursor: Cursor, syntax: Syntax) -> Catalog:
         elif constraint == "PRIMARY":
             primary[schema, table] = own
 
+    views, functions = _all(cursor, _VIEWS), _all(cursor, _FUNCTIONS)
+    known = versions.from_sql(views + functions)
+    known |= {(schema, view): "" for schema, view, sql in views if not sql}  # No SHOW VIEW.
     relations = [
         naming.relation(
             schema,
@@ -72,11 +80,12 @@ def read(cursor: Cursor, syntax: Syntax) -> Catalog:
             "" if kind == "VIEW" else comment,  # A view's is the word VIEW, or an error.
             primary.get((schema, table), ()),
             foreign[schema, table],
+            known.get((schema, table), "" if kind == "VIEW" else versions.TABLE),
         )
         for schema, table, kind, comment in _all(cursor, _TABLES)
         if columns[schema, table]
     ]
-    shadowing = frozenset(name for (name,) in _all(cursor, _FUNCTIONS))
+    shadowing = frozenset(name.lower() for schema, name, _ in functions if schema == database)
     return naming.catalog(relations, routines=Routines(shadowing))
 
 
@@ -86,7 +95,13 @@ def warnings(cursor: Cursor) -> list[str]:
     problems = [what for what, pattern in _RIGHTS.items() if re.search(pattern, rights)]
     if "is a superuser" in problems:
         problems = problems[:1]
-    return [f"its login {what}. {LOGIN_ADVICE}" for what in problems]
+    found = [f"its login {what}. {LOGIN_ADVICE}" for what in problems]
+    if unseen := [view for _, view, sql in _all(cursor, _VIEWS) if not sql]:
+        found.append(
+            f'its login cannot see how the view "{unseen[0]}" is defined, so the bot cannot tell '
+            "when it is narrowed. Grant the login SHOW VIEW on each view that it can read."
+        )
+    return found
 
 
 def grants_sql(catalog: Catalog, relations: list[Relation], login: str) -> str:
@@ -95,6 +110,9 @@ def grants_sql(catalog: Catalog, relations: list[Relation], login: str) -> str:
     lines = [
         "-- The password is new and random. Narrow the host '%' to where the bot runs.",
         f"CREATE USER {user} IDENTIFIED BY '{new_password()}';",
-        *(f"GRANT SELECT ON {quote(r.schema)}.{quote(r.table)} TO {user};" for r in relations),
+        "-- SHOW VIEW lets the bot notice when a view is narrowed.",
     ]
+    for r in relations:
+        rights = "SELECT, SHOW VIEW" if r.kind == "view" else "SELECT"
+        lines.append(f"GRANT {rights} ON {quote(r.schema)}.{quote(r.table)} TO {user};")
     return "\n".join(lines) + "\n"

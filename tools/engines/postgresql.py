@@ -14,6 +14,7 @@ from sqlalchemy.exc import DBAPIError
 from tools.engines import postgresql_catalog, postgresql_query
 from tools.engines.base import CATALOG_LIMITS, Engine, Target, caps, timed_out
 from tools.engines.failures import outside_grants, too_large, without_data
+from tools.engines.postgresql_versions import Versions
 from tools.engines.values import Rows
 from tools.engines.watch import watch
 from tools.errors import ToolError, not_read_only
@@ -67,6 +68,7 @@ class PostgreSQL(Engine):
 
     def __init__(self, target: Target) -> None:
         super().__init__(target)
+        self._versions = Versions()
         url = target.url.set(drivername="postgresql+psycopg")
         url = url.difference_update_query(_FOR_OTHER_CLIENTS)
         self._pool = create_engine(
@@ -82,7 +84,7 @@ class PostgreSQL(Engine):
 
     def catalog(self) -> Catalog:
         with self._transaction(CATALOG_LIMITS) as connection:
-            return postgresql_catalog.read(connection, self.syntax)
+            return postgresql_catalog.read(connection, self.syntax, self._versions.read(connection))
 
     def stamp(self) -> object:
         with self._transaction(CATALOG_LIMITS) as connection:

@@ -90,13 +90,13 @@ def stamp(connection: Connection) -> object:
         f"pg_class WHERE oid IN {lasting}",
         f"pg_attribute WHERE attnum > 0 AND attrelid IN {lasting}",
         *(f"pg_{name}" for name in ("rewrite", "proc", "operator", "description", "constraint")),
-        *("pg_namespace", "pg_auth_members"),
+        *("pg_namespace", "pg_auth_members", "pg_policy"),
     ]
     sums = (f"SELECT count(*), sum(xmin::text::bigint) FROM {table}" for table in tables)
     return connection.execute(" UNION ALL ".join(sums).encode()).fetchall()
 
 
-def read(connection: Connection, syntax: Syntax) -> Catalog:
+def read(connection: Connection, syntax: Syntax, versions: dict[int, str]) -> Catalog:
     ((database, path),) = connection.execute("SELECT current_database(), current_schemas(false)")
     naming = Naming(syntax, [schema for schema in path if schema != "pg_catalog"])
     listed = {oid: rest for oid, *rest in connection.execute(_RELATIONS.encode())}
@@ -127,6 +127,7 @@ def read(connection: Connection, syntax: Syntax) -> Catalog:
             comment or "",
             primary.get(oid, ()),
             foreign[oid],
+            versions.get(oid, ""),
         )
         for oid, (schema, table, kind, comment) in listed.items()
     ]

@@ -65,7 +65,8 @@ class Reader:
                 for name, kind in listed
                 if columns[name]
             ]
-        return {"relations": relations}
+            views = "SELECT 'main', name, sql FROM sqlite_master WHERE type = 'view'"
+            return {"relations": relations, "definitions": database.execute(views).fetchall()}
 
     def query(self, sql: str, granted: list[list[str]], caps: list[int], _: list[str]) -> Rows:
         with self._connection() as database:

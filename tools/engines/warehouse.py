@@ -7,12 +7,14 @@ tells what a statement read: that is left to a least-privilege login.
 import logging
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from typing import Any, ClassVar
 
 from sqlalchemy import Connection, Inspector, NullPool, create_engine, inspect
 from sqlalchemy import Engine as Connector
 from sqlalchemy.exc import NoSuchModuleError
 
+from tools.engines import versions
 from tools.engines.base import Engine, Target, caps
 from tools.engines.values import Rows, collect
 from tools.engines.watch import watch
@@ -36,6 +38,8 @@ _SYSTEM_SCHEMAS = words("information_schema pg_catalog pg_internal sys system")
 class Warehouse(Engine):
     tested = False
     refresh_seconds = 300
+    catalog_seconds = 900  # It takes a few statements for each relation.
+    connect_seconds = 30
 
     package: ClassVar[str]  # What to install.
     driver: ClassVar[str | None] = None  # For a URL that names none.
@@ -83,6 +87,7 @@ class Warehouse(Engine):
                 if schema.lower() not in _SYSTEM_SCHEMAS
                 for relation in _relations(connection, inspector, schema, naming)
             ]
+            relations = _with_versions(connection, inspector, relations)
             return naming.catalog(relations, _stored(inspector, database), self.routines)
 
     def run(self, sql: str, relations: list[Relation], limits: QueryLimits) -> Rows:
@@ -161,6 +166,23 @@ def _relations(
             names = _stored(inspector, schema), _stored(inspector, table)
             relations.append(naming.relation(*names, kind, columns, comment))
     return relations
+
+
+def _with_versions(
+    connection: Connection, inspector: Inspector, relations: list[Relation]
+) -> list[Relation]:
+    listed = []
+    for r in relations:
+        with _skipping_failure(connection):
+            if r.kind != "table" and (sql := inspector.get_view_definition(r.table, r.schema)):
+                listed.append((r.schema, r.table, sql))
+    known = versions.from_sql(listed)
+    return [
+        replace(
+            r, version=versions.TABLE if r.kind == "table" else known.get((r.schema, r.table), "")
+        )
+        for r in relations
+    ]
 
 
 @contextmanager

@@ -1,43 +1,88 @@
-"""Stops a query on a server when its time is up or it is cancelled."""
+"""Deadlines on our side of a call to a database, which may never answer."""
 
 import threading
 import time
 from collections.abc import Callable, Iterator
+from concurrent.futures import Future, wait
 from contextlib import contextmanager, suppress
+from typing import Any, TypeVar
 
 from tools.engines.base import timed_out
 from tools.errors import ToolError, cancelled
 from tools.results import QueryLimits
 
-GRACE_SECONDS = 3
+POLL_SECONDS = 0.1
+GRACE_SECONDS = 3  # For a server to stop a query when it is asked to.
+
+T = TypeVar("T")
+
+
+def in_background(call: Callable[[], T]) -> Future[T]:
+    """Unlike a pool's thread, this one cannot keep the process from ending."""
+    future: Future[T] = Future()
+
+    def run() -> None:
+        try:
+            future.set_result(call())
+        except Exception as error:
+            future.set_exception(error)
+
+    threading.Thread(target=run, daemon=True).start()
+    return future
+
+
+def ends_within(
+    seconds: float, future: Future[Any], is_cancelled: Callable[[], bool] = lambda: False
+) -> bool:
+    deadline = time.monotonic() + seconds
+    while not wait([future], min(POLL_SECONDS, deadline - time.monotonic())).done:
+        if is_cancelled():
+            raise cancelled()
+        if time.monotonic() >= deadline:
+            return False
+    return True
 
 
 @contextmanager
 def watch(
-    limits: QueryLimits, interrupt: Callable[[], object], hang_up: Callable[[], object]
+    limits: QueryLimits,
+    interrupt: Callable[[], object],
+    hang_up: Callable[[], object],
+    if_mute: ToolError | None = None,
 ) -> Iterator[None]:
-    """`interrupt` asks the server to stop. If it does not answer, `hang_up` frees the caller."""
-    done = threading.Event()
+    """Stops a query on a server when its time is up or it is cancelled.
+
+    `interrupt` asks the server to stop. If the query goes on, `hang_up` frees the caller, with
+    the error `if_mute` if the server never took that request either.
+    """
+    done, heard = threading.Event(), threading.Event()
     deadline = time.monotonic() + limits.seconds
     reasons: list[ToolError] = []
 
+    def keep_interrupting(until: float) -> None:
+        # A request that arrives between two statements is lost.
+        while not done.is_set() and time.monotonic() < until:
+            with suppress(Exception):
+                interrupt()
+                heard.set()
+            done.wait(0.2)
+
     def keep_watch() -> None:
-        while not reasons and not done.wait(0.1):
+        while not reasons:
+            if done.wait(POLL_SECONDS):
+                return
             if limits.cancelled():
                 reasons.append(cancelled())
             elif time.monotonic() > deadline:
                 reasons.append(timed_out(limits))
-        patience = time.monotonic() + GRACE_SECONDS
-        while not done.is_set():  # A request that arrives between two statements is lost.
-            with suppress(Exception):
-                if time.monotonic() < patience:
-                    interrupt()
-                else:
-                    hang_up()
-            done.wait(0.2)
+        until = time.monotonic() + GRACE_SECONDS
+        in_background(lambda: keep_interrupting(until))
+        if not done.wait(GRACE_SECONDS):
+            if if_mute and not heard.is_set():
+                reasons.append(if_mute)
+            hang_up()
 
-    watcher = threading.Thread(target=keep_watch, daemon=True)
-    watcher.start()
+    watcher = in_background(keep_watch)
     try:
         yield
     except Exception:
@@ -45,6 +90,6 @@ def watch(
             raise
     finally:
         done.set()
-        watcher.join()  # A late interrupt must not hit the connection's next query.
-    if reasons:
-        raise reasons[0]
+        wait([watcher], GRACE_SECONDS)
+    if reasons:  # An interrupt may still be on its way, so the connection cannot be used again.
+        raise reasons[-1]

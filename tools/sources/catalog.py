@@ -10,6 +10,7 @@ from tools.sources.relations import Column, ForeignKey, Relation, RelationKind
 
 STATE_PREFIX = "datadesk_"
 JOBS_SCHEMA = "dbos"
+DBT_SCRATCH = ("__dbt_tmp", "__dbt_backup")  # How names end while dbt swaps a relation.
 
 
 @dataclass(frozen=True)
@@ -55,9 +56,10 @@ class Naming:
         description: str = "",
         primary_key: Iterable[str] = (),
         foreign_keys: Iterable[ForeignKey] = (),
+        version: str = "",
     ) -> Relation:
         sql_name = ".".join(map(self._syntax.identifier, self._parts(schema, table)))
-        details = tuple(columns), description, tuple(primary_key), tuple(foreign_keys)
+        details = tuple(columns), description, tuple(primary_key), tuple(foreign_keys), version
         return Relation(self.name(schema, table), sql_name, schema, table, kind, *details)
 
     def catalog(

@@ -1,81 +1,128 @@
 """Keeps a source's catalog fresh without holding up questions."""
 
-import logging
+import math
 import threading
 import time
 from collections.abc import Callable
+from concurrent.futures import Future
+from dataclasses import replace
 
+from tools.engines.watch import ends_within, in_background
 from tools.errors import ToolError
-from tools.sources.catalog import Catalog
-
-log = logging.getLogger(__name__)
+from tools.sources.catalog import DBT_SCRATCH, Catalog
 
 
 class CatalogCache:
-    """Asks for a cheap stamp of the schema now and then, and reloads when the stamp has moved."""
+    """Asks for a cheap stamp of the schema now and then, and reloads when the stamp has moved.
 
-    PATIENCE = 0.3  # How long questions wait for a refresh before they go on with what is known.
+    One look runs at a time, in the background, and all who wait share it.
+    """
+
+    PATIENCE = 0.3  # How long `get` waits for a look before it goes on with what is known.
+    GRACE = 30  # How long a relation that has gone is still listed: it may be being rebuilt.
 
     def __init__(
         self, load: Callable[[], Catalog], stamp: Callable[[], object], seconds: float
     ) -> None:
         self._load = load
         self._read_stamp = stamp  # Gives None if the engine has no such thing.
-        self._seconds = self._pause = seconds
-        self._catalog: Catalog | None = None
+        self._seconds = seconds
+        self._present: Catalog | None = None  # What the last look found.
+        self._listed: Catalog | None = None  # That, and what has only just gone.
+        self._gone: dict[str, float] = {}  # Since when.
         self._stamp: object = None
-        self._failure: ToolError | None = None
-        self._checked = float("-inf")
-        self._loading = threading.Lock()
-        self._starting = threading.Lock()
-        self._refresher: threading.Thread | None = None
-        self._patience_ends = 0.0
+        self._ended = -math.inf
+        self._took = 0.0
+        self._running: Future[Catalog] | None = None
+        self._next: Future[Catalog] | None = None  # For those who came after that one began.
+        self._due: tuple[Future[Catalog], float] | None = None  # The last that `get` began.
+        self._lock = threading.Lock()
+
+    @property
+    def loaded(self) -> bool:
+        return self._listed is not None
+
+    @property
+    def resting(self) -> bool:
+        """With no stamp, a look reads everything. If that is slow, it must not run all the time."""
+        return self._stamp is None and self._took > 1 and self._age < 5 * self._took
+
+    @property
+    def _age(self) -> float:
+        return time.monotonic() - self._ended
 
     def get(self) -> Catalog:
-        if self._catalog is None:
-            return self.refresh()
-        with self._starting:
-            now = time.monotonic()
-            running = self._refresher is not None and self._refresher.is_alive()
-            if not running and now - self._checked > self._pause:
-                self._refresher = threading.Thread(target=self._refresh_quietly, daemon=True)
-                self._refresher.start()
-                self._patience_ends = now + self.PATIENCE
-        if self._refresher is not None:
-            self._refresher.join(max(0, self._patience_ends - now))
-        return self._catalog
+        """With the relations that have only just gone."""
+        if self._listed is None:
+            (self._running or self.look()).result()
+        elif not self._running and self._age > max(self._seconds, min(60, 5 * self._took)):
+            self._due = self.look(), time.monotonic() + self.PATIENCE
+        if self._due:
+            look, patience_ends = self._due
+            if (seconds := patience_ends - time.monotonic()) > 0:
+                ends_within(seconds, look)
+        assert self._listed is not None
+        return self._listed
 
-    def refresh(self) -> Catalog:
-        asked, first = time.monotonic(), self._catalog is None
-        with self._loading:
-            # Callers that queued up behind a first load share its outcome.
-            if not first or self._checked < asked:
-                self._look()
-            if self._failure or self._catalog is None:
-                raise ToolError("down", str(self._failure))
-            return self._catalog
+    def present(self) -> Catalog:
+        self.get()
+        assert self._present is not None
+        return self._present
 
-    def expire(self) -> None:
-        self._checked = float("-inf")
+    def look(self) -> Future[Catalog]:
+        """What is present, as found by a look that begins after this call."""
+        with self._lock:
+            if self._running is None:
+                self._running = Future()
+                in_background(self._keep_looking)
+                return self._running
+            if self._listed is None:
+                return self._running
+            self._next = self._next or Future()
+            return self._next
 
-    def _look(self) -> None:
-        started = time.monotonic()
+    def _keep_looking(self) -> None:
+        future = self._running
+        while future:
+            outcome: Catalog | Exception
+            began = time.monotonic()
+            try:
+                outcome = self._read()
+                self._took = time.monotonic() - began
+            except Exception as error:
+                outcome = error
+            with self._lock:
+                ended, future = future, self._next
+                self._running, self._next = future, None
+                self._ended = time.monotonic()
+            if isinstance(outcome, Exception):
+                ended.set_exception(outcome)
+            else:
+                ended.set_result(outcome)
+
+    def _read(self) -> Catalog:
         try:
-            stamp = self._read_stamp()
-            if stamp is None or stamp != self._stamp:
-                catalog = self._load()
-                if catalog != self._catalog:  # An unchanged catalog keeps its scopes.
-                    self._catalog = catalog
-            self._stamp, self._failure = stamp, None
+            stamp, present = self._read_stamp(), self._present
+            if present is None or stamp is None or stamp != self._stamp:
+                present = self._load()
         except ToolError as error:
-            self._failure = error
-        finally:
-            self._checked = time.monotonic()
-            # A catalog that is slow to read is read less often.
-            self._pause = max(self._seconds, min(60, 5 * (self._checked - started)))
+            raise ToolError("down", str(error)) from None
+        if present is not self._present or self._gone:
+            self._present, self._stamp = present, stamp
+            listed = self._with_just_gone(present)
+            if listed != self._listed:  # An unchanged catalog keeps its scopes.
+                self._listed = listed
+        return present
 
-    def _refresh_quietly(self) -> None:
-        try:
-            self.refresh()
-        except ToolError as error:
-            log.warning("The catalog was not refreshed: %s", error)
+    def _with_just_gone(self, present: Catalog) -> Catalog:
+        before, now = self._listed.relations if self._listed else {}, time.monotonic()
+        self._gone = {
+            name: since
+            for name in before.keys() - present.relations.keys()
+            if now - (since := self._gone.get(name, now)) < self.GRACE
+            and not name.endswith(DBT_SCRATCH)
+        }
+        if not self._gone:
+            return present
+        relations = present.relations | {name: before[name] for name in self._gone}
+        return replace(present, relations=dict(sorted(relations.items())))

@@ -1,45 +1,58 @@
-"""The cap on a source's connections. Queries take a place in the order that they came."""
+"""The cap on a source's connections, which askers share fairly."""
 
 import threading
-import time
-from collections import deque
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections import Counter
+from dataclasses import dataclass, field
 
-from tools import errors
 
-LONGEST_WAIT_SECONDS = 300
+@dataclass(eq=False)
+class Place:
+    asker: str
+    given: threading.Event = field(default_factory=threading.Event)
 
 
 class ConnectionLimit:
+    """A free place goes to the asker who holds the fewest; among equals, they take turns.
+
+    The last free place is kept for an asker who holds none.
+    """
+
     def __init__(self, count: int) -> None:
-        self._free = count
-        self._waiting: deque[threading.Event] = deque()
+        self._count = count
+        self._taken: set[Place] = set()
+        self._waiting: dict[str, list[Place]] = {}  # In the order of the askers' turns.
         self._lock = threading.Lock()
 
-    @contextmanager
-    def take(self, cancelled: Callable[[], bool] = lambda: False) -> Iterator[None]:
-        turn = threading.Event()
+    def request(self, asker: str) -> Place:
+        """Joins the queue. The caller waits for `given`, and releases the place in any case."""
+        place = Place(asker)
         with self._lock:
-            self._waiting.append(turn)
+            self._waiting.setdefault(asker, []).append(place)
             self._hand_out()
-        try:
-            deadline = time.monotonic() + LONGEST_WAIT_SECONDS
-            while not turn.wait(0.2) and not cancelled():
-                if time.monotonic() > deadline:
-                    raise errors.ToolError("timeout", "The database is busy with other questions.")
-            if not turn.is_set() or cancelled():
-                raise errors.cancelled()
-            yield
-        finally:
-            with self._lock:
-                if turn.is_set():
-                    self._free += 1
-                    self._hand_out()
-                else:
-                    self._waiting.remove(turn)
+        return place
+
+    def release(self, place: Place) -> None:
+        """Gives up a place, or the wait for one. Doing so twice is harmless."""
+        with self._lock:
+            queue = self._waiting.get(place.asker, [])
+            if place in queue:
+                queue.remove(place)
+                if not queue:
+                    del self._waiting[place.asker]
+            elif place in self._taken:
+                self._taken.remove(place)
+                if queue:  # The asker has had a turn.
+                    self._waiting[place.asker] = self._waiting.pop(place.asker)
+            self._hand_out()
 
     def _hand_out(self) -> None:
-        if self._free and self._waiting:
-            self._free -= 1
-            self._waiting.popleft().set()
+        while self._waiting and (free := self._count - len(self._taken)):
+            held = Counter(place.asker for place in self._taken)
+            asker = min(self._waiting, key=held.__getitem__)
+            if held[asker] and free == 1:
+                return
+            place, *rest = self._waiting.pop(asker)
+            if rest:
+                self._waiting[asker] = rest
+            self._taken.add(place)
+            place.given.set()

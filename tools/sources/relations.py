@@ -31,4 +31,5 @@ class Relation:
     description: str = ""
     primary_key: tuple[str, ...] = ()
     foreign_keys: tuple[ForeignKey, ...] = ()
-    version: str = ""  # Changes when its definition does, or that of a view under it.
+    # Changes when its definition does, or that of a view under it. Empty where that is not known.
+    version: str = ""

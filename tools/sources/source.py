@@ -1,16 +1,14 @@
 """A named database: its catalog, its scopes and its capped connections."""
 
-import logging
+import math
 import re
 import threading
 import time
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
 from functools import partial
 from importlib import import_module
 from importlib.util import find_spec
-from typing import TypeVar
 
 from cachetools import LRUCache
 from sqlalchemy import URL, make_url
@@ -19,20 +17,19 @@ from sqlalchemy.exc import ArgumentError
 from tools.engines import DRIVERS, MODULES
 from tools.engines.base import Engine, Target
 from tools.engines.values import Rows
-from tools.errors import SetupError, ToolError
+from tools.engines.watch import ends_within
+from tools.errors import SetupError, ToolError, absent
 from tools.results import QueryLimits
 from tools.sources import grant_names
+from tools.sources.calls import Calls, Wait
 from tools.sources.catalog import Catalog
 from tools.sources.catalog_cache import CatalogCache
-from tools.sources.connection_limit import ConnectionLimit
 from tools.sources.grants import Grant
 from tools.sources.relations import Relation
 from tools.sources.scope import Scope
 from tools.wording import source_setting
 
-log = logging.getLogger(__name__)
-
-T = TypeVar("T")
+REFRESH_SECONDS = 3  # How long a question waits to know that the catalog is current.
 
 
 @dataclass(frozen=True)
@@ -41,6 +38,7 @@ class SourceOptions:
     extra_functions: frozenset[str] = frozenset()
     allow_untested: bool = False  # The opt-in for warehouses.
     state_url: str | None = None  # The bot's own state, which can never be granted.
+    gap_seconds: float = 5  # How long to wait for a granted relation that is being rebuilt.
 
 
 class Source:
@@ -52,15 +50,49 @@ class Source:
         self.label = self._engine.label
         self.dialect = self._engine.syntax.dialect
         self._options = options
-        self._places = ConnectionLimit(options.connections)
+        self._calls = Calls(self._engine)
         self._catalogs = CatalogCache(
-            partial(self._ask, self._engine.catalog),
-            partial(self._ask, self._engine.stamp),
+            partial(self._calls.ask, self._engine.catalog),
+            partial(self._calls.ask, self._engine.stamp),
             self._engine.refresh_seconds,
         )
         self._scopes: LRUCache[frozenset[Grant], Scope] = LRUCache(512)
         self._scoped: Catalog | None = None
+        self._awaited: dict[str, float] = {}  # Absent relations, and when their gap ends.
         self._lock = threading.Lock()
+
+    @property
+    def down_since(self) -> float | None:
+        """As from `time.time()`. A source that is down is probed, and comes back by itself."""
+        return self._calls.health.down_since
+
+    def refresh(self, limits: QueryLimits) -> bool:
+        """Looks for changes now. False if the catalog could not be confirmed in time."""
+        if self._catalogs.resting:
+            return False
+        patience = REFRESH_SECONDS if self._catalogs.loaded else math.inf
+        look = self._catalogs.look()
+        ended = ends_within(min(patience, limits.total_seconds), look, limits.cancelled)
+        if not self._catalogs.loaded:
+            raise (ended and look.exception()) or self._engine.target.mute()
+        return ended and not look.exception()
+
+    def wait_for(self, views: Iterable[str], limits: QueryLimits) -> list[str]:
+        """Waits out a short gap in these granted relations. Gives those that are still absent.
+
+        A relation that stays away is waited for once, not by every caller.
+        """
+        wait, names = Wait(limits), list(views)
+        while missing := self._absent(names):
+            with self._lock:
+                ends = time.monotonic() + self._options.gap_seconds
+                ends = max(self._awaited.setdefault(name, ends) for name in missing)
+            seconds = min(ends - time.monotonic(), wait.seconds_left)
+            if seconds <= 0:
+                break
+            _pause(wait)
+            self.refresh(replace(limits, total_seconds=seconds))
+        return missing
 
     def catalog(self) -> Mapping[str, Relation]:
         """Everything that can be granted."""
@@ -68,7 +100,7 @@ class Source:
 
     def resolve(self, typed: str) -> str:
         """The grant to store for a name or a pattern, as a person typed it."""
-        for look in (self._catalogs.get, self._catalogs.refresh):
+        for look in (self._catalogs.present, lambda: self._catalogs.look().result()):
             try:
                 catalog = look()
             except ToolError as error:
@@ -97,42 +129,55 @@ class Source:
 
     def run(self, sql: str, relations: list[Relation], limits: QueryLimits) -> tuple[Rows, float]:
         """The database's own layer, with no guard before it. Ask through `Scope.query`."""
-        with self._places.take(limits.cancelled), self._plain_failures():
+        wait, names = Wait(limits), [relation.name for relation in relations]
+        gap_ends, refusals = math.inf, 0
+
+        def timed(limits: QueryLimits) -> tuple[Rows, float]:
             started = time.monotonic()
             return self._engine.run(sql, relations, limits), time.monotonic() - started
 
+        while True:
+            try:
+                return self._calls.query(timed, wait)
+            except ToolError as error:
+                if error.kind not in ("missing", "absent"):
+                    raise
+                gap_ends = min(gap_ends, time.monotonic() + self._options.gap_seconds)
+                current = self.refresh(replace(limits, total_seconds=wait.seconds_left))
+                gone = self._absent(names)
+                refused = error.kind == "missing" and not gone
+                refusals += refused and current  # A gap may have closed just before that look.
+                if refusals == 3 or time.monotonic() > gap_ends or wait.seconds_left < 0.5:
+                    raise (error if refused else absent(gone or names)) from None
+                if not (refused and current):
+                    _pause(wait)
+
     def warnings(self) -> list[str]:
         """What makes the database's own layer weaker than it should be."""
-        return [f'Source "{self.name}": {text}' for text in self._ask(self._engine.warnings)]
+        return [f'Source "{self.name}": {text}' for text in self._calls.ask(self._engine.warnings)]
 
     def grants_sql(self, grants: frozenset[str], login: str) -> str:
         """SQL that makes a login which can read these grants and nothing else."""
         if not re.fullmatch(r"[A-Za-z_][\w-]{0,31}", login, re.ASCII):
             raise SetupError("A login's name has up to 32 letters, digits, dashes or underscores.")
-        catalog = self._catalogs.refresh()
+        catalog = self._catalogs.look().result()
         relations = list(grant_names.covered(grants, catalog).values())
-        return self._engine.grants_sql(catalog, relations, login)
+        return self._calls.ask(partial(self._engine.grants_sql, catalog, relations, login))
 
     def close(self) -> None:
+        self._calls.health.close()
         self._engine.close()
 
-    def _ask(self, question: Callable[[], T]) -> T:
-        with self._places.take(), self._plain_failures():
-            return question()
+    def _absent(self, names: list[str]) -> list[str]:
+        present = self._catalogs.present().relations
+        with self._lock:
+            self._awaited = {n: ends for n, ends in self._awaited.items() if n not in present}
+        return [name for name in names if name not in present]
 
-    @contextmanager
-    def _plain_failures(self) -> Iterator[None]:
-        """Lets nothing out but a ToolError with no password in it."""
-        target = self._engine.target
-        try:
-            yield
-        except ToolError as error:
-            if error.kind == "missing":
-                self._catalogs.expire()
-            raise ToolError(error.kind, target.scrub(str(error))[:1000]) from None
-        except Exception as error:
-            log.error('Source "%s" failed: %s', self.name, target.scrub(repr(error)))
-            raise target.down("it failed in a way that the log describes") from None
+
+def _pause(wait: Wait) -> None:
+    time.sleep(0.2)
+    wait.check()
 
 
 def _open(name: str, address: str, options: SourceOptions) -> Engine:
@@ -156,9 +201,8 @@ def _open(name: str, address: str, options: SourceOptions) -> Engine:
         )
     if options.connections < 1:
         raise SetupError("A source needs at least one connection.")
-    return engine(
-        Target(name, setting, url, options.connections, options.state_url, options.extra_functions)
-    )
+    settings = options.connections, options.state_url, options.extra_functions, options.gap_seconds
+    return engine(Target(name, setting, url, *settings))
 
 
 def _parse(address: str, setting: str) -> URL:
