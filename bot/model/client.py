@@ -5,12 +5,16 @@ import threading
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from typing import Any
+from urllib.parse import SplitResult, urlsplit
+
+import requests
 
 from bot.model.failures import PASSING, AttemptFailed, Fault, failure_in
 from bot.model.messages import Message, ModelError, Reply, StopCheck, ToolChoice, Usage
 from bot.model.pacing import Deadline, Pacer
 from bot.model.replies import read_reply, read_usage, write_message, write_tool
-from bot.model.transport import Response, Transport
+from bot.model.session import ModelSession
 from tools.calls.declaration import Declaration
 from tools.errors import SetupError
 from tools.results import Json
@@ -44,8 +48,11 @@ class HttpModel:
         self._options = options
         self._key = options.api_key.strip()
         self._name = options.name.strip()
-        self._transport = Transport(options.base_url, self._key, options.connections)
-        self._venice_host = f".{self._transport.host}".endswith(f".{VENICE_DOMAIN}")
+        if not (self._key.isascii() and self._key.isprintable()):
+            raise SetupError("MODEL_API_KEY holds a character that no key has. Copy it again.")
+        self._base = _address(options.base_url)
+        self._session = ModelSession(self._base.geturl(), self._key, options.connections)
+        self._venice_host = f".{self._base.hostname}".rstrip(".").endswith(f".{VENICE_DOMAIN}")
         self._pacer = Pacer(options.requests_per_minute)
         self._naming = threading.Lock()
         self._fields: Json = {"temperature": 0}  # Changed when the model refuses one of them.
@@ -100,7 +107,7 @@ class HttpModel:
         return reply
 
     def close(self) -> None:
-        self._transport.close()
+        self._session.close()
 
     def _with_retries(self, attempt: Callable[[], Reply], deadline: Deadline) -> Reply:
         for number in range(ATTEMPTS - 1):
@@ -109,7 +116,7 @@ class HttpModel:
             except AttemptFailed as failed:
                 backoff = FIRST_BACKOFF_SECONDS * 2**number * random.uniform(0.5, 1)
                 wait = backoff if failed.wait is None else failed.wait
-                if failed.fault not in PASSING or time.monotonic() + wait >= deadline.at:
+                if failed.fault not in PASSING or wait >= deadline.left():
                     raise
                 if failed.fault is Fault.BUSY:  # Venice blocks a key that goes on failing.
                     self._pacer.hold(wait)
@@ -127,17 +134,16 @@ class HttpModel:
         while True:
             request = self._request(messages, tools, tool_choice)
             self._pacer.wait(deadline)
-            response = self._send("/chat/completions", request, deadline)
-            failed = failure_in(response.status, response.headers, response.body)
+            body, failed = self._send("/chat/completions", request, deadline)
             if not failed:
                 break
-            spent.append(read_usage(response.body))
+            spent.append(read_usage(body))
             if failed.fault is not Fault.REFUSED or not self._adapt(request, failed.detail):
                 raise failed
         try:
-            reply = read_reply(response.body, messages)
+            reply = read_reply(body, messages)
         except ValueError as error:
-            spent.append(read_usage(response.body))
+            spent.append(read_usage(body))
             raise AttemptFailed(Fault.BROKEN, str(error)) from None
         spent.append(reply.usage)
         return reply
@@ -180,21 +186,36 @@ class HttpModel:
             self._naming.release()
 
     def _default_name(self, deadline: Deadline) -> str:
-        response = self._send("/models/traits", None, deadline)
-        match response.body:
+        body, failed = self._send("/models/traits", None, deadline)
+        match body:
             case {"data": {"function_calling_default": str(name)}} if name.strip():
                 return name
-        failed = failure_in(response.status, response.headers, response.body)
         if failed and failed.fault in PASSING:
             raise failed
-        raise AttemptFailed(Fault.NO_NAME, f"GET /models/traits gave HTTP {response.status}")
+        status = failed.detail.partition(":")[0] if failed else "no name"
+        raise AttemptFailed(Fault.NO_NAME, f"GET /models/traits gave {status}")
 
-    def _send(self, path: str, body: Json | None, deadline: Deadline) -> Response:
-        return self._transport.send(path, body, self._allowed(deadline), deadline.check_stop)
-
-    def _allowed(self, deadline: Deadline) -> float:
-        return max(0.001, min(self._options.timeout_seconds, deadline.at - time.monotonic()))
+    def _send(
+        self, path: str, request: Json | None, deadline: Deadline
+    ) -> tuple[Any, AttemptFailed | None]:
+        url = self._base._replace(path=self._base.path + path).geturl()
+        attempt = deadline.within(self._options.timeout_seconds)
+        response, body = self._session.fetch(url, request, attempt)
+        return body, failure_in(response.status_code, response.headers, body)
 
     def _for_log(self, failed: AttemptFailed) -> str:
         detail = failed.detail.replace(self._key, "[key]") if self._key else failed.detail
         return " ".join(detail.split())[:500].encode(errors="replace").decode()
+
+
+def _address(base_url: str) -> SplitResult:
+    try:
+        requests.Request("GET", base_url.strip()).prepare()
+        base = urlsplit(base_url.strip())
+        if base.scheme not in ("http", "https"):
+            raise ValueError
+    except ValueError:
+        raise SetupError(
+            "MODEL_BASE_URL is not an address. Write it like https://api.openai.com/v1"
+        ) from None
+    return base._replace(path=base.path.rstrip("/").removesuffix("/chat/completions"))

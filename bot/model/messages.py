@@ -10,7 +10,6 @@ from tools.results import Json
 
 ToolChoice = Literal["auto", "none"]
 StopCheck = Callable[[], None]  # Called during a wait, which it ends by raising.
-STOP_CHECK_SECONDS = 0.5
 
 
 class Usage(BaseModel):

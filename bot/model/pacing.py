@@ -1,11 +1,17 @@
-"""Waiting before a request to the model: for its turn, or to try again."""
+"""The waits of a call to the model: for its turn, for the response, and to try again."""
 
 import threading
 import time
+from collections.abc import Callable
+from concurrent import futures
 from dataclasses import dataclass
+from typing import TypeVar
 
 from bot.model.failures import AttemptFailed, Fault
-from bot.model.messages import STOP_CHECK_SECONDS, StopCheck
+from bot.model.messages import StopCheck
+
+STOP_CHECK_SECONDS = 0.5
+Value = TypeVar("Value")
 
 
 @dataclass(frozen=True)
@@ -15,6 +21,12 @@ class Deadline:
     at: float
     check_stop: StopCheck = lambda: None
 
+    def left(self) -> float:
+        return max(0, self.at - time.monotonic())
+
+    def within(self, seconds: float) -> "Deadline":
+        return Deadline(min(self.at, time.monotonic() + seconds), self.check_stop)
+
     def sleep(self, seconds: float) -> None:
         while seconds > 0:
             time.sleep(min(seconds, STOP_CHECK_SECONDS))
@@ -22,11 +34,29 @@ class Deadline:
             self.check_stop()
 
     def acquire(self, lock: threading.Lock) -> bool:
-        while not lock.acquire(timeout=min(STOP_CHECK_SECONDS, max(0, self.at - time.monotonic()))):
+        while not lock.acquire(timeout=min(STOP_CHECK_SECONDS, self.left())):
             self.check_stop()
-            if time.monotonic() >= self.at:
+            if not self.left():
                 return False
         return True
+
+    def run(self, work: Callable[[], Value]) -> Value:
+        """Raises `TimeoutError`. Work that is given up ends by itself, in a daemon thread: an
+        executor's thread would hold up the exit of the process."""
+        future: futures.Future[Value] = futures.Future()
+
+        def finish() -> None:
+            try:
+                future.set_result(work())
+            except Exception as error:
+                future.set_exception(error)
+
+        threading.Thread(target=finish, name="model call", daemon=True).start()
+        while not futures.wait([future], min(STOP_CHECK_SECONDS, self.left())).done:
+            self.check_stop()
+            if not self.left():
+                raise TimeoutError
+        return future.result()
 
 
 class Pacer:

@@ -18,7 +18,7 @@ from bot.model import client, pacing
 from bot.model.client import ATTEMPTS, HttpModel, ModelOptions
 from bot.model.failures import Fault
 from bot.model.messages import Message, ModelError
-from bot.model.transport import MAX_RESPONSE_BYTES
+from bot.model.session import MAX_RESPONSE_BYTES
 from tests.scripted import VENICE_DEFAULT, ScriptedModel, broken, calls, fails, held, says
 from tools.calls.declaration import Declaration
 from tools.errors import SetupError
@@ -251,6 +251,7 @@ def test_passing_fault_is_retried_a_few_times(server, waits, turn, fault):
         (says(None, finish_reason="content_filter"), Fault.POLICY),
         (fails(400), Fault.REFUSED),
         (fails(307, headers={"Location": "/v1/chat/completions"}), Fault.REDIRECT),
+        (fails(307, repeat(b" " * 65_536), {"Location": "/v1/other"}), Fault.TOO_LARGE),
         (fails(200, repeat(b" " * 65_536)), Fault.TOO_LARGE),
     ],
 )
@@ -434,6 +435,28 @@ def test_a_tls_record_damaged_on_the_way_is_tried_again(monkeypatch, tmp_path, w
     monkeypatch.setenv("REQUESTS_CA_BUNDLE", str(tmp_path / "ours.pem"))
     with ScriptedModel(fails(200, damaged()), says("Hi."), tls=tls) as server:
         assert ask(connect(server.url)).text == "Hi."
+
+
+def test_neither_a_netrc_file_nor_a_cookie_changes_the_request(server, monkeypatch, tmp_path):
+    (tmp_path / "netrc").write_text("default login me password word")
+    monkeypatch.setenv("NETRC", str(tmp_path / "netrc"))
+    server.script(fails(503, headers={"Set-Cookie": "a=b", "Retry-After": 0}), says("Hi."))
+    ask(connect(server.url))
+    assert (server.headers[1]["Authorization"], server.headers[1]["Cookie"]) == (
+        f"Bearer {KEY}",
+        None,
+    )
+
+
+def test_one_connection_serves_call_after_call(server):
+    ports = set()
+    server.always(
+        lambda _: (ports.update(c.getpeername() for c in server._server.connections), says("Hi."))[
+            1
+        ]
+    )
+    model = connect(server.url)
+    assert ([ask(model).text for _ in range(3)], len(ports)) == (["Hi."] * 3, 1)
 
 
 def test_a_proxy_gets_its_password(proxy, monkeypatch):
