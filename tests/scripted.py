@@ -16,12 +16,22 @@ KNOWN_KEYS = frozenset(
     {"model", "messages", "tools", "tool_choice", "parallel_tool_calls", "temperature"}
     | {"top_p", "seed", "max_tokens", "max_completion_tokens", "reasoning_effort"}
 )
+RESPONSES_KEYS = frozenset(
+    {"model", "input", "instructions", "tools", "tool_choice", "parallel_tool_calls", "store"}
+    | {"include", "reasoning", "text", "max_output_tokens"}
+)
 VENICE_DEFAULT = "scripted-default"
 USAGE = {
     "prompt_tokens": 100,
     "completion_tokens": 20,
     "total_tokens": 120,
     "prompt_tokens_details": {"cached_tokens": 40},
+}
+RESPONSES_USAGE = {
+    "input_tokens": 100,
+    "output_tokens": 20,
+    "total_tokens": 120,
+    "input_tokens_details": {"cached_tokens": 40},
 }
 FRESH = object()  # Stands for a call id that the server has not used yet.
 
@@ -83,14 +93,17 @@ def held(turn):
 
 
 class ScriptedModel:
-    """Every reply reports `USAGE`. With `venice`, it names a default model as Venice does."""
+    """Every reply reports `USAGE`. With `venice`, it names a default model as Venice does.
+    With `responses`, it plays the same turns on /v1/responses too, as a model that reasons."""
 
-    def __init__(self, *turns, venice=False, tls=None):
+    def __init__(self, *turns, venice=False, responses=False, tls=None):
         self.requests = []
         self.headers = []  # Of each of `requests`.
         self.targets = []  # "METHOD target" of every request, look-ups too.
         self.refusals = []
         self._venice = venice
+        self._paths = {"/v1/chat/completions", *(["/v1/responses"] if responses else [])}
+        self._outputs = {}  # By the id of each item given out, all the items of its response.
         self._turns = deque(turns)
         self._always = fails(400, {"error": "the script has run out"})
         self._gates = []
@@ -129,14 +142,17 @@ class ScriptedModel:
         route = (method, urlsplit(target).path)
         if route == ("GET", "/v1/models/traits") and self._venice:
             return Responds(200, {"data": {"function_calling_default": VENICE_DEFAULT}})
-        if route != ("POST", "/v1/chat/completions"):
+        if method != "POST" or route[1] not in self._paths:
             return fails(404, {"error": "no such route"})
         try:
             body = _strict_json(content.decode())
             with self._lock:
                 self.requests.append(body)
                 self.headers.append(headers)
-            check_request(body, self._venice)
+            if route[1] == "/v1/responses":
+                check_responses_request(body, self._outputs)
+            else:
+                check_request(body, self._venice)
         except (ValueError, LookupError, TypeError) as refusal:
             self.refusals.append(f"{type(refusal).__name__}: {refusal}")
             return fails(400, {"error": {"message": self.refusals[-1]}})
@@ -163,8 +179,76 @@ class ScriptedModel:
                 call | {"id": f"s{next(self._ids):08}"} if call.get("id") is FRESH else call
                 for call in message["tool_calls"]
             ]
+        if "input" in body:
+            return self._as_response(message, turn.finish_reason)
         choice = {"index": 0, "message": message, "finish_reason": turn.finish_reason}
         return Responds(200, {"model": body["model"], "choices": [choice], "usage": USAGE})
+
+    def _as_response(self, message, finish_reason):
+        called = message.get("tool_calls") or ()
+        output = [{"type": "reasoning", "summary": [], "encrypted_content": "sealed"}]
+        if text := message.get("content"):
+            content = [{"type": "output_text", "text": text, "annotations": []}]
+            phase = "commentary" if called else "final_answer"
+            output.append(
+                {"type": "message", "role": "assistant", "phase": phase, "content": content}
+            )
+        output += [{"type": "function_call", "call_id": c["id"], **c["function"]} for c in called]
+        for item in output:
+            item["id"] = f"item_{next(self._ids)}"
+            self._outputs[item["id"]] = output
+        reason = {"length": "max_output_tokens", "content_filter": "content_filter"}.get(
+            finish_reason
+        )
+        ending = {
+            "status": "incomplete" if reason else "completed",
+            "incomplete_details": reason and {"reason": reason},
+        }
+        return Responds(200, ending | {"error": None, "output": output, "usage": RESPONSES_USAGE})
+
+
+def check_responses_request(body, outputs=None):
+    """Raise `ValueError` for what OpenAI refuses, and for what it takes but we must not send."""
+    unknown = set(body) - RESPONSES_KEYS
+    _require(not unknown, f"unknown keys {sorted(unknown)}")
+    _require(body["model"] and body["input"], "no model or no input")
+    _require(body.get("store") is False, "the rows would be stored")
+    _require("tools" in body or "tool_choice" not in body, "tool_choice without tools")
+    for tool in body.get("tools", ()):
+        _require(set(tool) == {"type", "name", "description", "parameters", "strict"}, "a bad tool")
+
+    items, seen, waiting = body["input"], set(), set()
+    ids = [item.get("id") for item in items]
+    for position, item in enumerate(items):
+        kind = item.get("type", "message")
+        if output := (outputs or {}).get(item.get("id")):
+            start = ids.index(output[0]["id"]) if output[0]["id"] in ids else len(ids)
+            back = items[start : start + len(output)]
+            _require(
+                list(map(_sealed, back)) == list(map(_sealed, output)), "items left out or changed"
+            )
+        if kind == "reasoning":
+            _require(item.get("encrypted_content"), "a reasoning item that is not stored")
+            after = items[position + 1 :][:1]
+            _require(after and after[0].get("role") != "user", "reasoning with no item after it")
+        elif kind == "function_call":
+            _check_call({"id": item["call_id"], "type": "function", "function": item}, seen)
+            seen.add(item["call_id"])
+            waiting.add(item["call_id"])
+        elif kind == "function_call_output":
+            _require(item["call_id"] in waiting, "an output that answers no call")
+            _require(isinstance(item["output"], str), "an output that is not text")
+            waiting.remove(item["call_id"])
+        else:
+            _require(kind == "message" and item["content"], f"an empty or unknown {kind}")
+            _require(item["role"] in ("user", "assistant"), f"unknown role {item['role']}")
+            _require(not item.keys() & {"tool_calls", "tool_call_id"}, "a chat message")
+    _require(not waiting, f"calls without an output: {sorted(waiting)}")
+
+
+def _sealed(item):
+    """All but what a client may have to repair."""
+    return {key: item[key] for key in item.keys() - {"call_id", "name", "arguments"}}
 
 
 def check_request(body, venice=False):

@@ -65,6 +65,7 @@ class Settings(BaseModel, frozen=True):
     model_base_url: str = VENICE
     model_api_key: str = Field("", repr=False)
     model_name: str = ""
+    model_api: Annotated[Literal["auto", "chat", "responses"], Lower] = "auto"
     model_extra_body: Json[dict[str, Any]] = Field({}, repr=False)
     model_requests_per_minute: float = Field(0, ge=0, allow_inf_nan=False)
     model_strict_tools: bool = False

@@ -14,10 +14,10 @@ from rich.console import Console
 from rich.text import Text
 
 from bot.demo.local_prompt import Calls, Prompt, next_step
+from bot.model.chat import read_reply
 from bot.model.failures import Fault
 from bot.model.messages import Message, ModelError, Reply, StopCheck, ToolChoice, Usage
 from bot.model.pacing import Deadline
-from bot.model.replies import read_reply
 from tools.calls.declaration import Declaration
 from tools.errors import SetupError
 from tools.results import Json

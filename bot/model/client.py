@@ -5,15 +5,17 @@ import threading
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Literal
 from urllib.parse import SplitResult, urlsplit
 
 import requests
 
+from bot.model import chat, responses, second_try
 from bot.model.failures import PASSING, AttemptFailed, Fault, failure_in
 from bot.model.messages import Message, ModelError, Reply, StopCheck, ToolChoice, Usage
 from bot.model.pacing import Deadline, Pacer
-from bot.model.replies import read_reply, read_usage, write_message, write_tool
+from bot.model.replies import read_usage
+from bot.model.request_form import CHAT_ONLY_FIELDS, Api, RequestForm
 from bot.model.session import ModelSession
 from tools.calls.declaration import Declaration
 from tools.errors import SetupError
@@ -23,6 +25,8 @@ ATTEMPTS = 4
 FIRST_BACKOFF_SECONDS = 0.5
 CHECK_SECONDS = 15
 VENICE_DOMAIN = "venice.ai"
+OPENAI_DOMAIN = "api.openai.com"
+RESERVED_FIELDS = frozenset({"messages", "input", "instructions", "tools", "tool_choice", "stream"})
 
 
 @dataclass(frozen=True)
@@ -30,6 +34,7 @@ class ModelOptions:
     base_url: str
     api_key: str = field(default="", repr=False)
     name: str = ""
+    api: Api | Literal["auto"] = "auto"
     extra_body: Json = field(default_factory=dict)  # A null takes a field out of the request.
     requests_per_minute: float = 0
     parallel_calls: bool = True
@@ -41,10 +46,11 @@ class HttpModel:
     """Thread-safe. The constructor makes no request."""
 
     def __init__(self, options: ModelOptions) -> None:
-        if reserved := options.extra_body.keys() & {"messages", "tools", "tool_choice", "stream"}:
+        if reserved := options.extra_body.keys() & RESERVED_FIELDS:
             raise SetupError(f'MODEL_EXTRA_BODY cannot set "{min(reserved)}". Take it out.')
-        if not isinstance(options.extra_body.get("venice_parameters", {}), dict | None):
-            raise SetupError('In MODEL_EXTRA_BODY, "venice_parameters" must be a JSON object.')
+        for key in ("venice_parameters", "reasoning", "text"):
+            if not isinstance(options.extra_body.get(key), dict | None):
+                raise SetupError(f'In MODEL_EXTRA_BODY, "{key}" must be a JSON object.')
         self._options = options
         self._key = options.api_key.strip()
         self._name = options.name.strip()
@@ -52,12 +58,10 @@ class HttpModel:
             raise SetupError("MODEL_API_KEY holds a character that no key has. Copy it again.")
         self._base = _address(options.base_url)
         self._session = ModelSession(self._base.geturl(), self._key, options.connections)
-        self._venice_host = f".{self._base.hostname}".rstrip(".").endswith(f".{VENICE_DOMAIN}")
+        self._venice_host = _is_in(self._base, VENICE_DOMAIN)
         self._pacer = Pacer(options.requests_per_minute)
         self._naming = threading.Lock()
-        self._fields: Json = {"temperature": 0}  # Changed when the model refuses one of them.
-        if not options.parallel_calls:
-            self._fields["parallel_tool_calls"] = False
+        self._form = _first_form(options, self._base)  # Then the last one that worked.
 
     @property
     def name(self) -> str:
@@ -92,14 +96,30 @@ class HttpModel:
         deadline = Deadline(started + seconds, check_stop)
         spent: list[Usage] = []
 
-        def attempt() -> Reply:
-            self._find_name(deadline)
-            return self._ask(messages, tools, tool_choice, deadline, spent)
+        def ask(messages: Sequence[Message], tools: Sequence[Declaration]) -> Reply:
+            return self._with_retries(
+                lambda: self._attempt(messages, tools, tool_choice, deadline, spent), deadline
+            )
+
+        def is_stray_call(reply: Reply) -> bool:
+            forbidden = tool_choice == "none" and bool(reply.calls)
+            return forbidden or second_try.has_call_as_text(reply, tools)
 
         try:
-            reply = self._with_retries(attempt, deadline)
-            if not (reply.text or reply.calls or reply.cut_off):
-                reply = self._with_retries(attempt, deadline)
+            reply = ask(messages, tools)
+            if not reply.cut_off and (is_stray_call(reply) or not (reply.text or reply.calls)):
+                if tool_choice == "none":
+                    reply = ask(second_try.without_tools(messages), [])
+                elif reply.text:
+                    reply = ask(second_try.with_reminder(messages, reply), tools)
+                else:
+                    reply = ask(messages, tools)
+            if is_stray_call(reply):
+                if tool_choice == "auto" and not reply.cut_off:
+                    raise AttemptFailed(
+                        Fault.CALL_AS_TEXT, "a tool call as text, after a second try"
+                    )
+                reply.text = ""  # Neither a call nor the words that lead up to it are an answer.
         except AttemptFailed as failed:
             overflow = failed.fault is Fault.OVERFLOW
             raise ModelError(failed.fault.value, self._for_log(failed), overflow=overflow) from None
@@ -123,7 +143,7 @@ class HttpModel:
                 deadline.sleep(wait)
         return attempt()
 
-    def _ask(
+    def _attempt(
         self,
         messages: Sequence[Message],
         tools: Sequence[Declaration],
@@ -131,48 +151,28 @@ class HttpModel:
         deadline: Deadline,
         spent: list[Usage],
     ) -> Reply:
+        self._find_name(deadline)
+        form = self._form
         while True:
-            request = self._request(messages, tools, tool_choice)
+            request = form.write(self._name, messages, tools, tool_choice)
             self._pacer.wait(deadline)
-            body, failed = self._send("/chat/completions", request, deadline)
+            body, failed = self._send(form.path, request, deadline)
             if not failed:
                 break
             spent.append(read_usage(body))
-            if failed.fault is not Fault.REFUSED or not self._adapt(request, failed.detail):
-                raise failed
+            if "invalid_encrypted_content" in failed.detail and any(m.native for m in messages):
+                # The thread's reasoning was sealed for another account or model.
+                messages = [message.model_copy(update={"native": {}}) for message in messages]
+            else:
+                form = form.after(failed, request)
         try:
-            reply = read_reply(body, messages)
+            reply = form.read(body, messages)
         except ValueError as error:
             spent.append(read_usage(body))
             raise AttemptFailed(Fault.BROKEN, str(error)) from None
+        self._form = form
         spent.append(reply.usage)
         return reply
-
-    def _request(
-        self, messages: Sequence[Message], tools: Sequence[Declaration], tool_choice: ToolChoice
-    ) -> Json:
-        extra = self._options.extra_body
-        written = [write_message(message) for message in messages]
-        request = {"model": self._name, "messages": written} | self._fields | extra
-        if tools:
-            request |= {"tools": [write_tool(tool) for tool in tools], "tool_choice": tool_choice}
-        else:
-            request.pop("parallel_tool_calls", None)
-        if self._venice_host or not self._options.name.strip():  # Only Venice names a default.
-            chosen = extra.get("venice_parameters") or {}
-            request["venice_parameters"] = {"include_venice_system_prompt": False} | chosen
-        return {key: value for key, value in request.items() if value is not None}
-
-    def _adapt(self, request: Json, refusal: str) -> bool:
-        """Change, for good, a field that the model refused and the operator did not set."""
-        changes: Json = {"temperature": None, "parallel_tool_calls": None}
-        if "none" in refusal and "tools" in refusal:  # Some OpenAI models take tools only so.
-            changes["reasoning_effort"] = "none"
-        for key, value in changes.items():
-            if key in refusal and request.get(key) != value and key not in self._options.extra_body:
-                self._fields[key] = value
-                return True
-        return False
 
     def _find_name(self, deadline: Deadline) -> None:
         """Ask for Venice's default model. A server that names one is Venice, or a proxy of it."""
@@ -198,7 +198,8 @@ class HttpModel:
     def _send(
         self, path: str, request: Json | None, deadline: Deadline
     ) -> tuple[Any, AttemptFailed | None]:
-        url = self._base._replace(path=self._base.path + path).geturl()
+        root = self._base.path.removesuffix(chat.PATH).removesuffix(responses.PATH)
+        url = self._base._replace(path=root + path).geturl()
         attempt = deadline.within(self._options.timeout_seconds)
         response, body = self._session.fetch(url, request, attempt)
         return body, failure_in(response.status_code, response.headers, body)
@@ -218,4 +219,21 @@ def _address(base_url: str) -> SplitResult:
         raise SetupError(
             "MODEL_BASE_URL is not an address. Write it like https://api.openai.com/v1"
         ) from None
-    return base._replace(path=base.path.rstrip("/").removesuffix("/chat/completions"))
+    return base._replace(path=base.path.rstrip("/"))
+
+
+def _is_in(base: SplitResult, domain: str) -> bool:
+    return f".{base.hostname}".rstrip(".").endswith(f".{domain}")
+
+
+def _first_form(options: ModelOptions, base: SplitResult) -> RequestForm:
+    own: Json = {} if options.parallel_calls else {"parallel_tool_calls": False}
+    extra = dict(options.extra_body)
+    if _is_in(base, VENICE_DOMAIN) or not options.name.strip():  # Only Venice names a default.
+        chosen = extra.get("venice_parameters") or {}
+        extra["venice_parameters"] = {"include_venice_system_prompt": False} | chosen
+    if options.api != "auto":
+        return RequestForm(options.api, False, own, extra)
+    suits_openai = _is_in(base, OPENAI_DOMAIN) and not extra.keys() & CHAT_ONLY_FIELDS
+    api: Api = "responses" if suits_openai or base.path.endswith(responses.PATH) else "chat"
+    return RequestForm(api, True, own, extra)

@@ -21,6 +21,14 @@ class Fault(Enum):
         "An admin can check MODEL_BASE_URL and REQUESTS_CA_BUNDLE."
     )
     REFUSED = "The model provider refused the request. An admin can find the reason in the log."
+    NEEDS_RESPONSES = (
+        "This model takes tools only through the Responses API. "
+        "An admin can check MODEL_API and MODEL_BASE_URL, or choose another model."
+    )
+    CALL_AS_TEXT = (
+        "The model wrote a tool call as text, so it could not be run. "
+        "If that goes on, an admin can turn tool calling on in the model's server."
+    )
     TOO_LARGE = "The model's response was too large to read."
     BUSY = "The model is at its rate limit. Try again in a minute."
     DOWN = "The model provider is failing at the moment. Try again in a few minutes."
@@ -36,6 +44,7 @@ BY_STATUS = {
     402: Fault.CREDIT,
     403: Fault.KEY,
     404: Fault.NOT_FOUND,
+    405: Fault.NOT_FOUND,
     408: Fault.SLOW,
     413: Fault.OVERFLOW,
     429: Fault.BUSY,
@@ -67,8 +76,9 @@ def failure_in(status: int, headers: Mapping[str, str], body: Any) -> AttemptFai
             return None
         code = body.get("code") if isinstance(body, dict) else None
         status = int(str(code)) if re.fullmatch(r"[45]\d\d", str(code)) else 500
-    said = str(body)[:4000]
-    return AttemptFailed(_fault(status, said), detail + said, _asked_wait(status, headers))
+        status = 429 if code == "rate_limit_exceeded" else status
+    said = str(body)[:20_000]
+    return AttemptFailed(_fault(status, said), detail + said, _asked_wait(status, headers, said))
 
 
 def _error_inside(body: Any) -> Any:
@@ -79,6 +89,10 @@ def _error_inside(body: Any) -> Any:
             return choice.get("error") or "finish_reason is error"
         case {"choices": [{"finish_reason": "content_filter"}, *_]}:
             return "finish_reason is content_filter"
+        case {"incomplete_details": {"reason": "content_filter"}}:
+            return "incomplete for content_filter"
+        case {"status": "failed"}:
+            return "status is failed"
     return None
 
 
@@ -91,12 +105,14 @@ def _fault(status: int, said: str) -> Fault:
     return BY_STATUS.get(status) or by_class.get(status // 100, Fault.DOWN)
 
 
-def _asked_wait(status: int, headers: Mapping[str, str]) -> float | None:
+def _asked_wait(status: int, headers: Mapping[str, str], said: str) -> float | None:
     after = headers.get("retry-after", "")
     if (seconds := _number(after)) is not None:
         return seconds
     if (date := parsedate_tz(after)) and date[0] <= 9999:
         return max(0, mktime_tz(date) - time.time())
+    if delay := re.search(r"retryDelay\W+(\d+(?:\.\d+)?)s", said):  # Gemini's is in the body.
+        return float(delay[1]) or None
     if status != 429:
         return None
     # Venice sends no Retry-After. It resets requests at a Unix time, and tokens after seconds.

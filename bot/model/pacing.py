@@ -28,9 +28,9 @@ class Deadline:
         return Deadline(min(self.at, time.monotonic() + seconds), self.check_stop)
 
     def sleep(self, seconds: float) -> None:
-        while seconds > 0:
-            time.sleep(min(seconds, STOP_CHECK_SECONDS))
-            seconds -= STOP_CHECK_SECONDS
+        pause = self.within(seconds)  # By the clock, since `check_stop` takes time too.
+        while (left := pause.left()) > 1e-6:
+            time.sleep(min(left, STOP_CHECK_SECONDS))
             self.check_stop()
 
     def acquire(self, lock: threading.Lock) -> bool:

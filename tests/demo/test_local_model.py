@@ -15,9 +15,9 @@ from bot.demo import local_model
 from bot.demo.local_model import LocalModel
 from bot.demo.local_prompt import Prompt
 from bot.demo.shop import GRANTS, build_shop
+from bot.model.chat import write_message
 from bot.model.messages import Message, ModelError, Usage
 from bot.model.pacing import Deadline
-from bot.model.replies import write_message
 from tests.scripted import check_request
 from tools.calls.dispatch import declarations, run_tool
 from tools.context.descriptions import Descriptions

@@ -1,6 +1,5 @@
 import gzip
 import json
-import math
 import os
 import ssl
 import threading
@@ -9,7 +8,6 @@ from base64 import b64encode
 from concurrent.futures import ThreadPoolExecutor
 from email.utils import formatdate
 from itertools import repeat
-from types import SimpleNamespace
 
 import pytest
 import trustme
@@ -17,63 +15,11 @@ import trustme
 from bot.model import client, pacing
 from bot.model.client import ATTEMPTS, HttpModel, ModelOptions
 from bot.model.failures import Fault
-from bot.model.messages import Message, ModelError
+from bot.model.messages import Message
 from bot.model.session import MAX_RESPONSE_BYTES
+from tests.model.asking import KEY, QUESTION, SENT, TOOLS, ask, connect, failure
 from tests.scripted import VENICE_DEFAULT, ScriptedModel, broken, calls, fails, held, says
-from tools.calls.declaration import Declaration
 from tools.errors import SetupError
-
-KEY = "sk-not-a-real-key"
-QUESTION = [Message(role="user", text="How many?")]
-SENT = [{"role": "user", "content": "How many?"}]
-TOOLS = [Declaration("run_query", "Runs SQL.", {})]
-
-
-@pytest.fixture
-def server():
-    with ScriptedModel() as server:
-        yield server
-        assert server.refusals == []
-
-
-@pytest.fixture
-def waits(monkeypatch):
-    """The client's clock, which moves only when the client sleeps. Holds each sleep."""
-    waits = []
-
-    def sleep(seconds):
-        if seconds > 1e-9:  # Less is the rounding of this clock's sums, and no wait.
-            waits.append(seconds)
-
-    clock = SimpleNamespace(monotonic=lambda: 1000 + sum(waits), sleep=sleep)
-    monkeypatch.setattr(client, "time", clock)
-    monkeypatch.setattr(pacing, "time", clock)
-    monkeypatch.setattr(pacing, "STOP_CHECK_SECONDS", math.inf)
-    return waits
-
-
-@pytest.fixture
-def proxy(monkeypatch):
-    """Every plain HTTP request goes to this loopback server, whatever its host."""
-    with ScriptedModel(venice=True) as proxy:
-        monkeypatch.setenv("http_proxy", proxy.url.removesuffix("/v1"))
-        monkeypatch.delenv("no_proxy", raising=False)
-        monkeypatch.delenv("NO_PROXY", raising=False)
-        yield proxy
-
-
-def connect(url, **options):
-    return HttpModel(ModelOptions(url, **{"api_key": KEY, "name": "m"} | options))
-
-
-def ask(model, seconds=100):
-    return model.complete(QUESTION, TOOLS, "auto", seconds)
-
-
-def failure(model, seconds=100):
-    with pytest.raises(ModelError) as raised:
-        ask(model, seconds)
-    return raised.value
 
 
 def test_request_holds_only_what_every_provider_takes(server):
@@ -82,7 +28,7 @@ def test_request_holds_only_what_every_provider_takes(server):
     function = {"name": "run_query", "description": "Runs SQL.", "parameters": {}}
     tools = [{"type": "function", "function": function}]
     sent = {"model": "m", "messages": SENT, "tools": tools, "tool_choice": "auto"}
-    assert server.requests == [sent | {"temperature": 0}]
+    assert server.requests == [sent]
     assert server.headers[0]["Authorization"] == f"Bearer {KEY}"
     assert json.loads(reply.calls[0].arguments) == {"sql": "SELECT 1"}
     assert (reply.usage.model_calls, reply.usage.cached_tokens) == (1, 40)
@@ -118,6 +64,7 @@ def test_address_as_people_paste_it(server, ending, query):
         ({"base_url": "http://127.0.0.1:port"}, "MODEL_BASE_URL"),
         ({"api_key": "sk-“quoted”"}, "MODEL_API_KEY"),
         ({"api_key": "sk-a\nb"}, "MODEL_API_KEY"),
+        ({"extra_body": {"reasoning": "low"}}, "MODEL_EXTRA_BODY"),
         ({"extra_body": {"stream": True}}, "MODEL_EXTRA_BODY"),
         ({"extra_body": {"venice_parameters": "off"}}, "MODEL_EXTRA_BODY"),
     ],
@@ -185,7 +132,6 @@ def test_elsewhere_the_name_is_required(server):
 @pytest.mark.parametrize(
     ("said", "key", "value"),
     [
-        ("Unsupported value: 'temperature' does not support 0", "temperature", None),
         ("Unsupported parameter: 'parallel_tool_calls'", "parallel_tool_calls", None),
         ("To use function tools, set reasoning_effort to 'none'.", "reasoning_effort", "none"),
     ],
@@ -198,8 +144,8 @@ def test_refused_field_is_changed_for_good(server, said, key, value):
 
 
 def test_operators_field_is_never_changed(server):
-    server.always(fails(400, "temperature is not supported"))
-    error = failure(connect(server.url, extra_body={"temperature": 0.2}))
+    server.always(fails(400, "parallel_tool_calls is not supported"))
+    error = failure(connect(server.url, extra_body={"parallel_tool_calls": True}))
     assert (str(error), len(server.requests)) == (Fault.REFUSED.value, 1)
 
 
@@ -289,6 +235,21 @@ def test_providers_wait_is_honoured(server, waits, headers):
     assert ask(connect(server.url)).usage.seconds == sum(waits) == pytest.approx(20, abs=5)
 
 
+@pytest.mark.parametrize("listed", [True, False])
+def test_wait_in_the_body_is_honoured(server, waits, listed):
+    details = [{"violations": ["quota"] * 1000}, {"@type": "RetryInfo", "retryDelay": "34.4s"}]
+    body = {"error": {"code": 429, "status": "RESOURCE_EXHAUSTED", "details": details}}
+    server.script(fails(429, [body] if listed else body), says("Hi."))
+    assert ask(connect(server.url)).usage.seconds == pytest.approx(34.4)
+
+
+def test_a_slow_check_for_stop_does_not_stretch_a_wait(server, waits, monkeypatch):
+    monkeypatch.setattr(pacing, "STOP_CHECK_SECONDS", 5)
+    server.script(fails(429, headers={"Retry-After": "20"}), says("Hi."))
+    reply = connect(server.url).complete(QUESTION, TOOLS, "auto", 25, lambda: waits.append(5))
+    assert reply.usage.seconds == 20
+
+
 @pytest.mark.parametrize("after", ["soon", "-5", "nan", "Mon, 01 Jan 99999 00:00:00 GMT"])
 def test_senseless_wait_is_ignored(server, waits, after):
     server.script(fails(429, headers={"Retry-After": after}), says("Hi."))
@@ -357,6 +318,13 @@ def test_trickle_cannot_outlast_the_deadline(server):
     server.always(lambda _: fails(200, trickle()))
     assert str(failure(connect(server.url), seconds=0.5)) == Fault.SLOW.value
     assert hung_up.wait(30)
+
+
+@pytest.mark.parametrize("first", [[], [says("")], [fails(503, headers={"Retry-After": 0})]])
+def test_mute_model_is_named_while_it_is_still_mute(server, first):
+    server.script(*first)
+    server.always(held(says("Late.")))
+    assert str(failure(connect(server.url), seconds=1)) == "The model did not answer in time."
 
 
 def test_no_time_sends_nothing(server):

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from bot.model.chat import read_reply, write_message
 from bot.model.messages import Call, Message
-from bot.model.replies import read_reply, write_message
 from tests.scripted import check_request
 
 QUESTION = {"role": "user", "content": "How many?"}
@@ -80,7 +80,9 @@ def test_arguments_are_replayed_as_a_json_object(written, for_the_tool, replayed
         ({"content": "<think>\nHm.</think>\n\nFour."}, "Four."),
         ({"content": "Hm.</think>Four."}, "Four."),
         ({"content": "<think>Hm, and"}, ""),
-        ({"content": "Four.<tool_call>run_query<arg_key>sql"}, "Four."),
+        ({"content": "<reasoning>Hm.</reasoning>Four."}, "Four."),
+        ({"content": "<thought>Hm.</thought>Four."}, "Four."),
+        ({"content": "Hm.</thinking>Four."}, "Four."),
         ({"content": "3 < 4 <b>"}, "3 < 4 <b>"),
         ({"content": [{"type": "thinking"}, {"type": "text", "text": "Four."}]}, "Four."),
         ({"content": None, "refusal": "No."}, "No."),
