@@ -17,10 +17,13 @@ from bot.demo.page import Page, Suggestion, text
 from tests.demo.test_slack_blocks import (
     BUTTON,
     actions,
+    chart,
+    data_table,
     field,
     markdown,
     modal,
     option,
+    pie,
     plain,
     rich,
     section,
@@ -147,6 +150,54 @@ def test_a_question_its_progress_its_answer_and_a_follow_up(rig, tab):
     expect(tab.get_by_role("alert")).to_contain_text("not in a thread")
 
 
+def test_a_data_table_pages_and_sorts_as_slack_does(rig, tab):
+    rig.app.action("go")(lambda ack: ack())
+    go = {"type": "action_cell", "element": BUTTON}
+    rows = [["ES", 1200, 10, go], ["DE", 90, "NULL", "-"], ["FR", -5, 9, "-"]]
+    block = data_table(["country", "total", "returns", "more"], *rows, page_size=2)
+    rig.client.chat_postMessage(channel="C1", text="x", blocks=[block])
+    countries = tab.get_by_role("rowheader")
+    expect(countries).to_have_text(["ES", "DE"])
+    press(tab, "Go", ".data-table")
+    rig.slack.wait(lambda: rig.slack.interactions)
+    press(tab, "Next")
+    tab.keyboard.press("Enter")  # There is no third page.
+    expect(countries).to_have_text(["FR"])
+    expect(tab.locator(".pager")).to_contain_text("3–3 of 3")
+    press(tab, "total")
+    expect(countries).to_have_text(["FR", "DE"])
+    tab.keyboard.press("Enter")
+    expect(countries).to_have_text(["ES", "DE"])
+    press(tab, "returns")  # Its one NULL makes it text, in which 10 comes before 9.
+    expect(countries).to_have_text(["ES", "FR"])
+    assert len(rig.slack.interactions) == 1
+
+
+def test_charts_are_drawn_to_scale(rig, tab):
+    series = [("EU", (30, -10)), ("US", (0, 15))]
+    for kind in ("bar", "line", "area"):
+        block = chart(kind, ["Jan", "Feb"], series, x_label="Month", y_label="EUR")
+        block["chart"]["series"][0]["data"].reverse()  # The categories set the order.
+        rig.client.chat_postMessage(channel="C1", text="x", blocks=[block])
+    rig.client.chat_postMessage(channel="C1", text="x", blocks=[pie("ab", [3, 1]), pie("c", [5])])
+    expect(tab.locator(".pie li")).to_have_text(["a75%", "b25%", "c100%"])
+    expect(tab.locator(".bar li")).to_have_text(["EU", "US"])
+    labels = ["-10", "0", "10", "20", "30", "Jan", "Feb", "Month", "EUR"]
+    expect(tab.locator(".bar text")).to_have_text(labels)
+
+    def boxes(selector):
+        measure = "all => all.map(e => e.getBBox()).map(b => [b.x, b.y, b.width, b.height])"
+        return tab.locator(selector).evaluate_all(measure)
+
+    [(_, zero, _, _)] = boxes(".bar .zero")
+    (x1, top, _, up), (x2, start, _, down), *_ = boxes(".bar rect")
+    assert x1 < x2 and (top + up, start, up) == pytest.approx((zero, zero, 3 * down))
+    for selector in (".line polyline", ".area polygon"):
+        assert boxes(selector)[0][1::2] == pytest.approx([top, up + down])
+    sizes = [size for box in boxes(".pie path") for size in box[2:]]
+    assert sizes == pytest.approx([2, 2, 1, 1, 2, 2], abs=0.01)
+
+
 def test_each_person_sees_their_own_channels_ephemerals_and_home(rig, tab):
     rig.app.command("/datadesk")(lambda ack, command: ack(f"You ran {command['text']}"))
     rig.app.action("go")(lambda ack: ack())
@@ -251,13 +302,15 @@ def test_hostile_text_stays_text_and_a_narrow_screen_holds_it(rig, tab):
         markdown(HOSTILE + " [a](javascript:alert(3)) ![b](http://127.0.0.1:9/b.png)"),
         rich({"type": "text", "text": HOSTILE}, {"type": "link", "url": "javascript:alert(3)"}),
         table([HOSTILE, "wide " * 100]),
+        data_table([HOSTILE], [HOSTILE], caption=HOSTILE),
+        chart(labels=["<script>"], series=[("<img src=x>", [1])], title=HOSTILE[:50]),
         actions(BUTTON | {"text": plain(HOSTILE)}),
         {"type": "image", "image_url": "http://127.0.0.1:9/c.png", "alt_text": HOSTILE},
     ]
     ts = rig.slack.wait(lambda: rig.slack.messages("C1"))[0]["ts"]
     rig.client.chat_postMessage(channel="C1", thread_ts=ts, text="x", blocks=blocks)
 
-    expect(tab.locator("#thread .block", has_text=HOSTILE)).to_have_count(1 + len(blocks))
+    expect(tab.locator("#thread .block", has_text=HOSTILE[:50])).to_have_count(1 + len(blocks))
     expect(tab.locator("#note")).to_have_text(HOSTILE)
     expect(tab.locator("body script, .block img, [href^=javascript]")).to_have_count(0)
     for selector in ("html", "#replies"):

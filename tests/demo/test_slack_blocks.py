@@ -1,9 +1,13 @@
 """The stand-in takes Block Kit up to each of Slack's limits, and no further."""
 
 import pytest
+from slack_sdk import WebClient
+from slack_sdk.errors import SlackApiError, SlackObjectFormationError
+from slack_sdk.models.blocks import Block
 
-from bot.demo.slack import Refusal, effects
+from bot.demo.slack import Refusal, StandIn, effects
 from bot.demo.slack.blocks import checked_blocks, checked_view
+from bot.slack.manifest import load_manifest
 
 
 def plain(text):
@@ -33,6 +37,36 @@ def rich(*elements, kind="rich_text_section"):
 def table(*rows):
     cells = [[{"type": "raw_text", "text": text} for text in row] for row in rows]
     return {"type": "table", "rows": cells}
+
+
+def data_table(*rows, **more):
+    def cell(value):
+        if isinstance(value, str):
+            return {"type": "raw_text", "text": value}
+        if isinstance(value, dict):
+            return value
+        return {"type": "raw_number", "value": value, "text": f"{value:,}"}
+
+    cells = [[cell(value) for value in row] for row in rows]
+    return {"type": "data_table", "caption": "Sales", "rows": cells, **more}
+
+
+def points(labels, values):
+    return [{"label": label, "value": value} for label, value in zip(labels, values, strict=False)]
+
+
+def chart(kind="bar", labels="ab", series=(("EU", (1, -2)),), title="Sales", **axes):
+    drawn = {
+        "type": kind,
+        "series": [{"name": name, "data": points(labels, values)} for name, values in series],
+        "axis_config": {"categories": list(labels), **axes},
+    }
+    return {"type": "data_visualization", "title": title, "chart": drawn}
+
+
+def pie(labels, values):
+    drawn = {"type": "pie", "segments": points(labels, values)}
+    return {"type": "data_visualization", "title": "Shares", "chart": drawn}
 
 
 def option(value):
@@ -85,6 +119,8 @@ INVALID = "invalid_blocks"
         (20, INVALID, lambda n: [table("x" * n)]),
         (10_000, INVALID, lambda n: [table(["x" * n])]),
         (1, INVALID, lambda n: [table("x")] * n),
+        (20_000, INVALID, lambda n: [data_table("a", "b"), data_table("a", ["x" * (n - 3)])]),
+        (2, INVALID, lambda n: [chart()] * n),
         (75, INVALID, lambda n: [actions(BUTTON | {"text": plain("x" * n)})]),
         (2000, INVALID, lambda n: [actions(BUTTON | {"value": "x" * n})]),
         (255, INVALID, lambda n: [actions(BUTTON | {"action_id": "x" * n})]),
@@ -110,6 +146,12 @@ def test_a_message_at_a_limit_passes_and_one_past_it_does_not(limit, error, make
         ([rich({"type": "text", "text": ""})], "/blocks/0/elements/0/elements/0/text]"),
         ([table(["a", ""])], "/blocks/0/rows/0/1/text]"),
         ([table("ab", "c")], "same number of cells"),
+        ([data_table("a", [""])], "/blocks/0/rows/1/0/text]"),
+        ([data_table("a", [float("nan")])], "/blocks/0/rows/1/0/value]"),
+        ([data_table("a", "b", column_settings=[])], "/blocks/0/column_settings]"),
+        ([chart(series=[("EU", (1, "2"))])], "/blocks/0/chart/series/0/data/1/value]"),
+        ([chart(series=[("EU", (1, None))])], "/blocks/0/chart/series/0/data/1/value]"),
+        ([chart(labels="aa")], "categories must be unique"),
         ([{"type": "carousel"}], "/blocks/0]"),
         (["divider"], "/blocks/0]"),
         ([{"type": "section"}], "text or fields"),
@@ -131,6 +173,63 @@ def test_a_wrong_shape_is_refused_with_its_place(blocks, named):
         checked_blocks(blocks)
     assert refusal.value.error == INVALID
     assert named in refusal.value.details["errors"][0]
+
+
+def names(count):
+    return [str(number) for number in range(count)]
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong", "make"),
+    [
+        (201, 202, lambda n: data_table(*["x"] * n)),
+        (2, 1, lambda n: data_table(*["x"] * n)),
+        (20, 21, lambda n: data_table("x" * n, [1.5] * n)),
+        (2, 1, lambda n: data_table("ab", "x" * n)),
+        (100, 101, lambda n: data_table("a", "b", page_size=n)),
+        (1, 0, lambda n: data_table("a", "b", page_size=n)),
+        (1, 0, lambda n: data_table("a", "b", caption="x" * n)),
+        (1, 2, lambda n: data_table("ab", "cd", row_header_column_index=n)),
+        (1, 0, lambda n: data_table(*["a"] * n, [rich({"type": "text", "text": "b"})], "c")),
+        (BUTTON, None, lambda e: data_table("a", [{"type": "action_cell", "element": e}])),
+        (50, 51, lambda n: chart(title="x" * n)),
+        (50, 51, lambda n: chart(x_label="x" * n)),
+        (50, 51, lambda n: chart(y_label="x" * n)),
+        (20, 21, lambda n: chart(labels=["x" * n])),
+        (20, 21, lambda n: chart("line", series=[("x" * n, (1, 2))])),
+        (20, 21, lambda n: chart("area", names(n), [("EU", range(n))])),
+        (12, 13, lambda n: chart(series=[(name, (1, 2)) for name in names(n)])),
+        (1, 2, lambda n: chart(series=[("EU", (1, 2))] * n)),
+        (2, 1, lambda n: chart(series=[("EU", range(n))])),
+        ("area", "scatter", chart),
+        (12, 13, lambda n: pie(names(n), [1] * n)),
+        (20, 21, lambda n: pie(["x" * n], [1])),
+        (0.1, 0, lambda n: pie("a", [n])),
+    ],
+)
+def test_data_tables_and_charts_have_the_limits_that_slacks_sdk_has(right, wrong, make):
+    assert checked_blocks([Block.parse(make(right)).to_dict()])
+    with pytest.raises(SlackObjectFormationError):
+        Block.parse(make(wrong)).to_dict()
+    with pytest.raises(Refusal, match=INVALID):
+        checked_blocks([make(wrong)])
+
+
+@pytest.mark.parametrize("block", [data_table("a", [1]), chart()])
+def test_a_workspace_without_native_blocks_refuses_them_and_says_which(block):
+    with StandIn(load_manifest()) as slack:
+        slack.add_channel("C1", "sales")
+        client = WebClient(slack.bot_token, slack.api_url)
+        client.chat_postMessage(channel="C1", text="x", blocks=[DIVIDER, block])
+        slack.native_blocks = False
+        with pytest.raises(SlackApiError) as refusal:
+            client.chat_postMessage(channel="C1", text="x", blocks=[DIVIDER, block])
+        assert refusal.value.response["error"] == INVALID
+        assert refusal.value.response["errors"] == [
+            f"unsupported type: {block['type']} [json-pointer:/blocks/1/type]"
+        ]
+        client.chat_postMessage(channel="C1", text="x", blocks=[table("a", "b")])
+        assert len(slack.messages("C1")) == 2
 
 
 @pytest.mark.parametrize(

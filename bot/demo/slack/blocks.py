@@ -14,6 +14,7 @@ from tools.results import Json
 
 # Entities stay as written, since escaping is what keeps a token from being live.
 MARKDOWN = MarkdownIt("js-default").disable(["entity", "autolink"])
+NATIVE = ("data_table", "data_visualization")
 
 
 def objects(value: Json | list[Json]) -> list[Json]:
@@ -30,6 +31,8 @@ def controls(blocks: list[Json]) -> Iterator[tuple[Json, Json]]:
     """Each interactive element, after its block."""
     for block in blocks:
         inside = block["elements"] if block["type"] == "actions" else []
+        if block["type"] == "data_table":
+            inside = [cell.get("element") for row in block["rows"] for cell in row]
         for element in (block.get("accessory"), block.get("element"), *inside):
             if element and element["type"] != "image":
                 yield block, element
@@ -46,13 +49,14 @@ def initial_options(element: Json) -> list[Json]:
     return list(element.get("initial_options", []))
 
 
-def checked_blocks(blocks: Any) -> list[Json]:
+def checked_blocks(blocks: Any, native: bool = True) -> list[Json]:
     """A message's blocks, with the ids that Slack fills in."""
     if not isinstance(blocks, list):
         raise Refusal("invalid_blocks_format")
     _check_shape(Message, {"blocks": blocks}, "invalid_blocks")
     markdown = [block["text"] for block in blocks if block["type"] == "markdown"]
     tables = [block for block in blocks if block["type"] == "table"]
+    data_tables = [block for block in blocks if block["type"] == "data_table"]
     if any(len(text) > 12_000 for text in markdown):
         raise Refusal("msg_too_long")
     problems = _problems(blocks)
@@ -64,9 +68,17 @@ def checked_blocks(blocks: Any) -> list[Json]:
         problems.append(_at("only_one_table_allowed", "/blocks"))
     if _characters(tables) > 10_000:
         problems.append(_at("a table must be less than 10001 characters", "/blocks"))
+    if _characters(data_tables) > 20_000:
+        problems.append(_at("cells must be less than 20001 characters in all", "/blocks"))
+    if sum(block["type"] == "data_visualization" for block in blocks) > 2:
+        problems.append(_at("no more than 2 data_visualization blocks allowed", "/blocks"))
+    for number, block in enumerate(blocks):
+        if block["type"] in NATIVE and not native:
+            problems.append(_at(f"unsupported type: {block['type']}", f"/blocks/{number}/type"))
     if problems:
         raise _invalid("invalid_blocks", problems)
-    if _characters(blocks) > 13_200:
+    # If a data table's cells counted here, it could never reach its own limit.
+    if _characters(blocks) - _characters(data_tables) > 13_200:
         raise Refusal("msg_blocks_too_long")
     return _with_ids(blocks)
 
@@ -117,7 +129,7 @@ def _problems(blocks: list[Json]) -> list[str]:
         found += _repeats("action_id", elements, set())  # Another block may use the same one.
         if block["type"] == "actions" and any(e["type"].startswith("multi_") for e in elements):
             found.append("a multi-select belongs in a section or an input")
-        if block["type"] == "table" and len(set(map(len, block["rows"]))) > 1:
+        if "rows" in block and len(set(map(len, block["rows"]))) > 1:
             found.append("rows must have the same number of cells")
         problems += [_at(fault, f"/blocks/{number}") for fault in found]
     return problems

@@ -135,7 +135,7 @@ def _content(slack: Workspace, args: Json) -> Json:
         raise Refusal("no_text")
     if not blocks:
         return {"text": text[:CUT_AT]}
-    blocks = checked_blocks(blocks)
+    blocks = checked_blocks(blocks, slack.native_blocks)
     for image in (item for item in objects(blocks) if "slack_file" in item):
         file = slack.uploads.get(image["slack_file"]["id"])
         if not (file and file.completed and time.monotonic() - file.completed > FILE_READY_SECONDS):

@@ -8,6 +8,7 @@ TIME = r"([01]\d|2[0-3]):[0-5]\d"
 
 Id = Annotated[str, Field(min_length=1, max_length=255)]
 Filled = Annotated[str, Field(min_length=1)]
+Number = Annotated[float, Field(allow_inf_nan=False)]
 Url = Annotated[str, Field(pattern=r"^[a-z][a-z0-9+.-]*:\S", max_length=3000)]
 
 

@@ -4,12 +4,14 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
+from bot.demo.slack.charts import PieChart, SeriesChart, Title
 from bot.demo.slack.elements import (
     Button,
     Filled,
     Id,
     Image,
     Mrkdwn,
+    Number,
     Overflow,
     Plain,
     Select,
@@ -193,11 +195,50 @@ class Table(Block):
     column_settings: list[Column | None] = Field([], max_length=20)
 
 
+class RawNumber(Shape):
+    type: Literal["raw_number"]
+    value: Number
+    text: Filled
+
+
+class ActionCell(Shape):
+    type: Literal["action_cell"]
+    element: Button
+    fallback: Annotated[RawText | RawNumber, BY_TYPE] | None = None
+
+
+DataCell = Annotated[RawText | RawNumber | RichText | ActionCell, BY_TYPE]
+DataRow = Annotated[list[DataCell], Field(min_length=1, max_length=20)]
+
+
+class DataTable(Block):
+    type: Literal["data_table"]
+    caption: Filled
+    rows: Annotated[list[DataRow], Field(min_length=2, max_length=201)]
+    page_size: Annotated[int, Field(ge=1, le=100)] = 5
+    row_header_column_index: Annotated[int, Field(ge=0)] = 0
+
+    @model_validator(mode="after")
+    def has_a_valid_header(self) -> Self:
+        if any(isinstance(cell, RichText) for cell in self.rows[0]):
+            raise ValueError("the header row cannot contain rich_text cells")
+        if self.row_header_column_index >= len(self.rows[0]):
+            raise ValueError("row_header_column_index must be the index of a column")
+        return self
+
+
+class DataVisualization(Block):
+    type: Literal["data_visualization"]
+    title: Title
+    chart: Annotated[PieChart | SeriesChart, BY_TYPE]
+
+
 Anywhere = Section | Header | Context | Actions | Divider | RichText | ImageBlock | Input
+InMessages = Anywhere | Markdown | Table | DataTable | DataVisualization
 
 
 class Message(Shape):
-    blocks: Annotated[list[Annotated[Anywhere | Markdown | Table, BY_TYPE]], Field(max_length=50)]
+    blocks: Annotated[list[Annotated[InMessages, BY_TYPE]], Field(max_length=50)]
 
 
 class View(Shape):

@@ -35,6 +35,7 @@ class Workspace(EventSender):
         self.scopes: list[str] = manifest["oauth_config"]["scopes"]["bot"]
         self.bot_token = f"xoxb-{secrets.token_hex(12)}"
         self.app_token = f"xapp-1-{secrets.token_hex(12)}"
+        self.native_blocks = True  # An older plan may refuse data tables and charts.
         self.lock = threading.RLock()
         name = manifest["features"]["bot_user"]["display_name"]
         self.users = {self.bot_user_id: User(self.bot_user_id, name, self.team_id, bot=True)}

@@ -1,6 +1,8 @@
 // Draws Block Kit. `surface` has the workspace's names, and takes what people do with controls.
 
+import { chart } from "./chart.js";
 import { control } from "./controls.js";
+import { dataTable } from "./data-table.js";
 import { h, link, scrolling, text, tree } from "./dom.js";
 
 const STYLES = { bold: "strong", italic: "em", strike: "s", code: "code" };
@@ -117,6 +119,12 @@ const BLOCKS = {
   rich_text: richText,
   image: (block) => [block.title && h("small", {}, text(block.title)), image(block)],
   table,
+  data_table: (block, surface) =>
+    dataTable(block, (cell) => {
+      if (cell.type === "action_cell") return control(block, cell.element, surface);
+      return cell.text ?? richText(cell, surface);
+    }),
+  data_visualization: chart,
   input,
 };
 

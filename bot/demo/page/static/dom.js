@@ -2,9 +2,12 @@
 
 export const byId = (id) => document.getElementById(id);
 
-// Makes an element. Falsy attributes and children are left out; `true` gives an empty attribute.
-export function h(tag, attributes = {}, ...children) {
-  const element = document.createElement(tag);
+// These make elements. Falsy attributes and children are left out; `true` gives an empty attribute.
+export const h = (tag, ...rest) => fill(document.createElement(tag), ...rest);
+export const svg = (tag, ...rest) =>
+  fill(document.createElementNS("http://www.w3.org/2000/svg", tag), ...rest);
+
+function fill(element, attributes = {}, ...children) {
   for (const [name, value] of Object.entries(attributes)) {
     if (name.startsWith("on")) element.addEventListener(name.slice(2), value);
     else if (value || value === 0) element.setAttribute(name, value === true ? "" : value);

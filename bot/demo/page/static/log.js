@@ -13,7 +13,7 @@ export class Log {
     this.element = element;
     element.addEventListener(
       "click",
-      ({ target }) => target.closest(".block button") && this.awaitReply(),
+      ({ target }) => target.closest(".block button:not(.local)") && this.awaitReply(),
     );
   }
 
