@@ -4,7 +4,9 @@ from datetime import date
 
 import pytest
 
-from bot.demo.shop import GRANTS, build_shop
+from bot.demo.shop import GRANTS, build_shop, descriptions
+from tests.tools.catalogs import library
+from tools.results import QueryLimits
 
 TODAY = date(2028, 2, 29)
 
@@ -43,6 +45,14 @@ def test_every_view_is_granted_and_only_finance_reads_payroll(shop):
     views = {name for (name,) in rows(shop, "SELECT name FROM sqlite_master WHERE type = 'view'")}
     assert views == {view for granted in GRANTS.values() for view in granted}
     assert [channel for channel, granted in GRANTS.items() if "payroll" in granted] == ["finance"]
+
+
+def test_money_has_a_currency(shop):
+    with library(f"sqlite:///{shop}") as opened:
+        scoped = opened.scoped(descriptions=descriptions())
+        sql = "SELECT sum(revenue), sum(refund), max(price), count(*) FROM orders JOIN products "
+        result = scoped.scope.query(sql + "USING (product)", QueryLimits())
+        assert scoped.units(result) == ["EUR", "EUR", "EUR", ""]
 
 
 def test_rebuilding_replaces_the_file_with_the_same_rows(shop, tmp_path):

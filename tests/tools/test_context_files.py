@@ -97,6 +97,37 @@ def test_team_file_reads_the_same_however_it_is_typed(read, saved):
     assert read(saved)[0] == TEAM_READ
 
 
+@pytest.mark.parametrize(
+    ("typed", "unit"),
+    [("SEK", "SEK"), ("usd", "USD"), ("Percent", "%"), ("'%'", "%"), ("km/h", "km/h")],
+)
+@pytest.mark.parametrize(
+    "file",
+    [
+        "views: {orders: {columns: {total: {unit: UNIT}}}}",
+        "models: [{name: orders, columns: [{name: total, meta: {unit: UNIT}}]}]",
+        "models: [{name: orders, columns: [{name: total, config: {meta: {unit: UNIT}}}]}]",
+    ],
+)
+def test_column_can_have_a_unit(read, file, typed, unit):
+    assert read(file.replace("UNIT", typed))[0].views["orders"].units == {"Total": unit}
+
+
+def test_manifest_gives_units_and_names_those_that_are_none(read):
+    columns = {"total": {"meta": {"unit": "EUR"}}, "no": {"meta": {"unit": "<!here>"}}}
+    node = {"resource_type": "model", "name": "orders", "columns": columns}
+    found, lines = read(json.dumps({"nodes": {"a": node}}), "manifest.json")
+    assert found.views["orders"].units == {"Total": "EUR"}
+    assert "The unit was not understood: orders.no" in lines
+
+
+def test_descriptions_stored_without_units_still_load():
+    stored = {"views": {"orders": {"description": "All.", "columns": {"total": "Net."}}}}
+    newer = Descriptions(views={"orders": ViewDescription(units={"total": "EUR"})})
+    view = Descriptions(**stored).merged(newer).views["orders"]
+    assert (view.columns, view.units) == ({"total": "Net."}, {"total": "EUR"})
+
+
 def test_escaped_emoji_can_be_stored(read):
     found, _ = read('views: {orders: "\\ud83d\\udce6"}')
     assert "📦" in found.model_dump_json()
@@ -142,6 +173,7 @@ def test_definition_of_an_unknown_view_is_not_left_open_to_others(read):
         ("definitions:\n  a: orders: all", "line 2: This is not valid YAML"),
         ("definitions:\n\ta: orders", "line 2: This is not valid YAML"),
         pytest.param("definitions:\n  a: " + "orders " * 200, "Shorten", id="long"),
+        ("views:\n  orders: {columns: {total: {unit: $}}}", "line 2: .*such as USD"),
         ("week_starts: 1", "no day"),
         *((f"week_starts: !!{tag} x", "no day") for tag in ("bool", "int", "timestamp")),
         ("fiscal_year_starts: 04-01", "like April 1"),

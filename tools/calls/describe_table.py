@@ -25,7 +25,10 @@ class DescribeTable(Tool):
     def run(self, catalog: ScopedCatalog, limits: QueryLimits) -> ToolOutput:
         relation = catalog.relations[catalog.scope.find(self.table).name]
         profile = catalog.profiles([relation.name]).get(relation.name, Profile())
-        described = [_column(column, profile) for column in relation.columns]
+        units = catalog.units_of(relation.name)
+        described = [
+            _column(column, units.get(column.name), profile) for column in relation.columns
+        ]
         columns, paging = one_page(_by_size(described), self.page)
         names = {column["name"] for column in columns}
         keys = [key for key in relation.foreign_keys if names.intersection(key.columns)]
@@ -51,10 +54,11 @@ class DescribeTable(Tool):
         )
 
 
-def _column(column: Column, profile: Profile) -> Json:
+def _column(column: Column, unit: str | None, profile: Profile) -> Json:
     return {"name": column.name, "type": one_line(column.type, 400)} | filled(
         {
             "description": one_line(column.description, DESCRIPTION_CHARACTERS),
+            "unit": unit,
             "values_in_a_sample" if profile.sampled else "values": profile.values.get(column.name),
             "format": profile.formats.get(column.name),
         }

@@ -1,6 +1,6 @@
 """What a team has written about one source."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from pydantic import BaseModel
@@ -19,16 +19,19 @@ class Described:
     description: str
     columns: dict[str, str]
     is_source: bool = False  # Raw input to dbt, which often shares its name with a model.
+    units: dict[str, str] = field(default_factory=dict)  # By column, as typed.
 
 
 class ViewDescription(BaseModel):
     description: str = ""
     columns: dict[str, str] = {}  # By `Column.name`.
+    units: dict[str, str] = {}  # Likewise, spelt as in `Result.units`.
 
     def merged(self, newer: "ViewDescription") -> "ViewDescription":
         return ViewDescription(
             description=newer.description or self.description,
             columns=self.columns | newer.columns,
+            units=self.units | newer.units,
         )
 
 

@@ -1,7 +1,7 @@
 """Writes a view for the prompt, as the CREATE TABLE statement that every model knows."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from tools.context.profile import Profile
@@ -48,7 +48,9 @@ def quoted(text: str, characters: int) -> str:
     return json.dumps(one_line(text, characters), ensure_ascii=False)
 
 
-def outline(scope: Scope, relation: Relation, profile: Profile | None, budget: int) -> Outline:
+def outline(
+    scope: Scope, relation: Relation, units: Mapping[str, str], profile: Profile | None, budget: int
+) -> Outline:
     """As many of the view's columns as fit in `budget` tokens."""
     profile = profile or Profile()
     head = f"CREATE TABLE {one_line(relation.sql_name, 400)} ("
@@ -60,7 +62,7 @@ def outline(scope: Scope, relation: Relation, profile: Profile | None, budget: i
     for position, column in enumerate(relation.columns):
         text, targets = _column(scope, relation, column)
         text += "," if position + 1 < len(relation.columns) else ""
-        comment = _comment(scope, column, profile)
+        comment = _comment(scope, column, units.get(column.name, ""), profile)
         budget -= tokens(text + comment)
         if budget < 0:
             left = len(relation.columns) - position
@@ -97,10 +99,12 @@ def _column(scope: Scope, relation: Relation, column: Column) -> tuple[str, list
     return text, targets
 
 
-def _comment(scope: Scope, column: Column, profile: Profile) -> str:
+def _comment(scope: Scope, column: Column, unit: str, profile: Profile) -> str:
     parts = []
     if column.description:
         parts.append(quoted(column.description, COLUMN_DESCRIPTION_CHARACTERS))
+    if unit:
+        parts.append(f"unit: {unit}")
     if values := profile.values.get(column.name):
         label = "values in a sample" if profile.sampled else "values"
         parts.append(f"{label}: {', '.join(map(scope.literal, values))}")

@@ -11,6 +11,7 @@ from tools.context.outline import Outline, joined, outline, tokens
 from tools.context.profile import Profile
 from tools.context.profiler import Profiler
 from tools.context.redaction import Redactor
+from tools.results import Result
 from tools.sources.relations import Relation
 from tools.sources.scope import Scope
 
@@ -82,6 +83,19 @@ class ScopedCatalog:
     def profiles(self, names: Sequence[str], *, wait: bool = True) -> dict[str, Profile]:
         return self._profiler.profiles(self.scope, names, wait=wait) if self._profiler else {}
 
+    def units(self, result: Result) -> list[str]:
+        """For each column of a result: a currency code, "%", "ratio", another unit, or ""."""
+        units = {view: self.units_of(view) for view in result.views}
+        if not any(units.values()):
+            return [""] * len(result.columns)
+        from tools.sql.units import column_units  # Brings sqlglot's optimizer.
+
+        return column_units(result, [self.relations[view] for view in result.views], units)
+
+    def units_of(self, view: str) -> Mapping[str, str]:
+        written = self.descriptions.views.get(view)
+        return written.units if written else {}
+
     def search(self, phrase: str, limit: int | None = None) -> list[str]:
         with self._index_lock:
             if self._index is None:
@@ -96,7 +110,9 @@ class ScopedCatalog:
         """Every view without its values, or None if they are over the budget even so."""
         outlines, left = {}, self._budget
         for name in self.names:
-            outlines[name] = outline(self.scope, self.relations[name], None, 2 * self._budget)
+            outlines[name] = outline(
+                self.scope, self.relations[name], self.units_of(name), None, 2 * self._budget
+            )
             left -= tokens(outlines[name].text)
             if left < 0:
                 return None
@@ -109,7 +125,9 @@ class ScopedCatalog:
         outlines = dict(bare)
         left = self._budget - sum(tokens(view.text) for view in bare.values())
         for name, profile in profiles.items():
-            full = outline(self.scope, self.relations[name], profile, 2 * self._budget)
+            full = outline(
+                self.scope, self.relations[name], self.units_of(name), profile, 2 * self._budget
+            )
             if (extra := tokens(full.text) - tokens(bare[name].text)) <= left:
                 outlines[name] = full
                 left -= extra
@@ -135,8 +153,13 @@ class ScopedCatalog:
     def _outline(self, name: str, profile: Profile | None, budget: int) -> Outline:
         known = self._matched.get(name)
         if known is None or known[0] is not profile:
-            known = profile, outline(self.scope, self.relations[name], profile, self._budget)
+            known = (
+                profile,
+                outline(
+                    self.scope, self.relations[name], self.units_of(name), profile, self._budget
+                ),
+            )
             self._matched[name] = known
         if tokens(known[1].text) <= budget:
             return known[1]
-        return outline(self.scope, self.relations[name], profile, budget)
+        return outline(self.scope, self.relations[name], self.units_of(name), profile, budget)

@@ -11,6 +11,7 @@ from tools.context.redaction import QUOTES, name_parts
 from tools.errors import SetupError
 from tools.files import dbt
 from tools.files.team_file import TeamFile, WrittenDefinition
+from tools.files.units import read_unit
 from tools.files.user_files import load_yaml, read_bytes
 from tools.files.yaml_file import Entries
 from tools.sources.relations import Relation
@@ -78,7 +79,7 @@ class _Matcher:
     def views(self, tables: list[Described]) -> dict[str, ViewDescription]:
         claims: dict[str, list[Described]] = defaultdict(list)
         for table in tables:
-            if not table.description and not any(table.columns.values()):
+            if not (table.description or any(table.columns.values()) or table.units):
                 continue
             # dbt's development schema is rarely the one served, so an unknown one is ignored.
             known = table.schema.casefold() in self._schemas
@@ -126,14 +127,20 @@ class _Matcher:
     def _view(self, relation: Relation, table: Described) -> ViewDescription:
         exact = {column.name for column in relation.columns}
         folded = {name.casefold(): name for name in sorted(exact)}
-        columns = {}
+        view = ViewDescription(description=table.description)
         for typed, text in table.columns.items():
             name = typed if typed in exact else folded.get(QUOTES.sub("", typed).casefold())
-            if text and name:
-                columns[name] = text
-            elif text:
-                self.unmatched["No such column"].append(f"{relation.name}.{typed}")
-        return ViewDescription(description=table.description, columns=columns)
+            if not name:
+                if text or typed in table.units:
+                    self.unmatched["No such column"].append(f"{relation.name}.{typed}")
+                continue
+            if text:
+                view.columns[name] = text
+            if unit := read_unit(table.units.get(typed, "")):
+                view.units[name] = unit
+            elif typed in table.units:
+                self.unmatched["The unit was not understood"].append(f"{relation.name}.{typed}")
+        return view
 
     def _find(self, typed: str) -> Relation | None:
         if typed in self._catalog:
@@ -156,7 +163,7 @@ def _full_name(table: Described) -> str:
 def _imported(found: Descriptions) -> list[str]:
     lines = []
     if found.views:
-        columns = sum(len(view.columns) for view in found.views.values())
+        columns = sum(len(view.columns | view.units) for view in found.views.values())
         views = listing(sorted(found.views), NAMES_SHOWN)
         lines.append(f"Described {views}, with {count(columns, 'column', 'columns')}")
     for definition in found.definitions:

@@ -19,6 +19,8 @@ TABLE_RULE = re.compile(r"^[ \t|:]*-{3,}[ \t|:-]*$", re.MULTILINE)
 
 class _Column(BaseModel):
     description: str | None = None
+    meta: dict[str, Any] | None = None
+    config: dict[str, Any] | None = None
 
 
 class _Node(_Column):
@@ -26,7 +28,6 @@ class _Node(_Column):
     name: str
     alias: str | None = None
     identifier: str | None = None
-    config: dict[str, Any] | None = None
     columns: dict[str, _Column] = {}
 
 
@@ -55,6 +56,7 @@ def read_manifest(path: Path, manifest: dict[str, Any]) -> list[Described]:
                         _tidy(node.description),
                         {name: _tidy(column.description) for name, column in node.columns.items()},
                         node.resource_type == "source",
+                        _units({name: _meta(c.meta, c.config) for name, c in node.columns.items()}),
                     )
                 )
     return described
@@ -88,6 +90,7 @@ class SchemaFile:
             self._description(item),
             {column.text("name"): self._description(column) for column in columns},
             source_schema is not None,
+            _units({c.text("name"): _meta(c.get("meta"), c.get("config")) for c in columns}),
         )
 
     def _description(self, item: Entries) -> str:
@@ -109,6 +112,17 @@ class SchemaFile:
             if path.is_file():
                 docs.update(DOC_BLOCK.findall(path.read_text("utf-8", errors="replace")))
         return docs
+
+
+def _meta(meta: Any, config: Any) -> dict[str, Any]:
+    """A column's own properties, which newer versions of dbt keep under `config`."""
+    places = [meta, config.get("meta") if isinstance(config, dict) else None]
+    return {key: value for one in places if isinstance(one, dict) for key, value in one.items()}
+
+
+def _units(metas: dict[str, dict[str, Any]]) -> dict[str, str]:
+    """Only `unit` counts: beside `currency: USD`, the amounts could well be cents."""
+    return {column: str(meta["unit"]) for column, meta in metas.items() if meta.get("unit")}
 
 
 def _tidy(markdown: str | None) -> str:

@@ -8,6 +8,7 @@ from datetime import date
 from typing import get_args
 
 from tools.context.descriptions import DEFINITION_CHARACTERS, Described, Weekday
+from tools.files import units
 from tools.files.user_files import known_keys
 from tools.files.yaml_file import Entries
 
@@ -53,10 +54,7 @@ class TeamFile:
         described = []
         for name, value in views.items():
             if isinstance(value, Entries):
-                view = known_keys(value, ["description", "columns"])
-                columns = view.mapping("columns")
-                texts = {column: columns.text(column) for column in columns}
-                described.append(Described("", name, view.text("description"), texts))
+                described.append(_view(name, known_keys(value, ["description", "columns"])))
             else:
                 described.append(Described("", name, views.text(name), {}))
         return described
@@ -81,6 +79,22 @@ class TeamFile:
                 raise item.error(None, f'"{term}" is defined twice. Keep one.')
             definitions[term.casefold()] = WrittenDefinition(term, meaning, _views(item), item)
         return list(definitions.values())
+
+
+def _view(name: str, view: Entries) -> Described:
+    described = Described("", name, view.text("description"), {})
+    columns = view.mapping("columns")
+    for column, value in columns.items():
+        if not isinstance(value, Entries):
+            described.columns[column] = columns.text(column)
+            continue
+        details = known_keys(value, ["description", "unit"])
+        described.columns[column] = details.text("description")
+        if unit := details.text("unit"):
+            if not units.read_unit(unit):
+                raise details.error("unit", f'"{unit}" is not a unit. {units.ADVICE}')
+            described.units[column] = unit
+    return described
 
 
 def _as_item(terms: Entries, term: str) -> Entries:
