@@ -32,6 +32,7 @@ from bot.slack.inbound.app import build_app
 from bot.slack.inbound.background import BackgroundReader
 from bot.slack.inbound.events import listen_to_events
 from bot.slack.inbound.interactions import listen_to_command, listen_to_interactions
+from bot.slack.inbound.messages import MESSAGE_EVENTS, MessageListener
 from bot.slack.outbound.files import Files
 from bot.slack.outbound.notices import Notices
 from bot.slack.outbound.poster import Poster
@@ -183,6 +184,8 @@ class Parts(ExitStack):
     def slack_app(self, signing_secret: str) -> App:
         state, slack, people, answers = self.state, self.slack, self.people, self.answers
         app, form = build_app(slack, signing_secret), AccessForm(state, self.grants)
+        for event in MESSAGE_EVENTS:  # First: `listen_to_events` ends with a catch-all.
+            app.event(event)(MessageListener(slack, self.intake, self.audiences).hear)
         listen_to_events(app, self.directory, self.audiences)
         listen_to_command(
             app, SlashCommand(slack, people, self.grants, self.gate, self.schedules, form)
