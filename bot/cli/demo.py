@@ -96,6 +96,7 @@ def demo(own: Parts, database: str | None, more_files: tuple[str, ...], port: in
         slack.add_channel(FINANCE, "finance", [ADMIN])
         _grant(parts, SALES, shop.GRANTS["sales"])
         _grant(parts, FINANCE, shop.GRANTS["finance"])
+        parts.context.save("default", shop.descriptions())
     tour, note = OWN_DATA_TOUR if given else SHOP_TOUR, _model_note(parts)
     with (
         Page(slack, model_note=note, suggestions=tour, people=[MEMBER, ADMIN], port=port) as page,
