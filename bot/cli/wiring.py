@@ -134,6 +134,7 @@ class Parts(ExitStack):
             base_url=settings.model_base_url,
             api_key=settings.model_api_key,
             name=settings.model_name,
+            api=settings.model_api,
             extra_body=settings.model_extra_body,
             requests_per_minute=settings.model_requests_per_minute,
             parallel_calls=settings.model_parallel_calls,

@@ -36,3 +36,9 @@ def test_thread_with_a_model_that_needs_the_responses_api(rig):
     assert first["text"].startswith("There are 3.") and second["text"].startswith("Still 3.")
     kinds = [item.get("type") for item in openai.requests[-1]["input"]]
     assert (kinds.count("reasoning"), openai.refusals) == (2, [])
+
+
+def test_setting_forces_the_api(rig):
+    with ScriptedModel(says("Hello."), responses=True) as openai:
+        rig.start(MODEL_BASE_URL=openai.url, MODEL_API="Responses").ask("How many?")
+    assert openai.targets == ["POST /v1/responses"]

@@ -105,7 +105,8 @@ def test_a_model_that_never_stops_is_cut_off_and_the_thread_goes_on(rig):
     reply = rig.ask("How many?")
 
     assert "incomplete" in words(reply)
-    assert [body["tool_choice"] for body in rig.model.requests] == ["auto", "auto", "none"]
+    choices = [body.get("tool_choice") for body in rig.model.requests]
+    assert choices == ["auto", "auto", "none", None]  # The last offers no tools.
     follow_up = rig.ask("just March, then", says("None."), thread=reply["thread_ts"])
     assert follow_up["text"].startswith("None.")
 
