@@ -8,7 +8,7 @@ from sqlglot.errors import SqlglotError
 
 from tools.sql.periods import reads_clock
 from tools.sql.provenance.statement import Statement
-from tools.sql.provenance.tracing import Tracer, typed_values
+from tools.sql.provenance.tracing import Mixed, Tracer, typed_values
 
 
 @dataclass(frozen=True)
@@ -23,6 +23,7 @@ class Provenance:
     limits: tuple[int, ...] = ()
     reads_data: bool = False
     reads_clock: bool = False
+    mixed: tuple[frozenset[Mixed], ...] = ()  # Per column, the constants worked into its values.
 
 
 @lru_cache(maxsize=256)
@@ -31,11 +32,12 @@ def provenance(sql: str, dialect: str, columns: tuple[str, ...]) -> Provenance:
     try:
         statement = Statement(sqlglot.parse_one(sql, read=dialect), dialect)
         clock = reads_clock(sql)
-        typed = tuple(
-            typed_values(outcomes) if statement.reads_data or clock else None
-            for outcomes in Tracer(statement).outputs(columns)
-        )
+        outputs = list(Tracer(statement).outputs(columns))
+        typed = tuple(typed_values(o) if statement.reads_data or clock else None for o in outputs)
+        mixed = tuple(frozenset(m for m in each if isinstance(m, Mixed)) for each in outputs)
         filters = (*statement.filters(), *statement.numbers_in_names(columns))
-        return Provenance(typed, filters, tuple(statement.limits), statement.reads_data, clock)
+        return Provenance(
+            typed, filters, tuple(statement.limits), statement.reads_data, clock, mixed
+        )
     except (SqlglotError, RecursionError):
         return Provenance((None,) * len(columns))

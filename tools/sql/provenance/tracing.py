@@ -8,15 +8,26 @@ import math
 import operator
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from itertools import product
 
 from sqlglot import exp
 
 from tools.sql.provenance.statement import Statement, arms, lines_up
 
-# One thing that an expression can yield: its value on each of the two databases, or typed text,
-# or None for a constant that cannot be worked out here.
-Outcome = tuple[float, float] | str | None
+
+@dataclass(frozen=True)
+class Mixed:
+    """A constant that is added to data, or that data is multiplied or divided by."""
+
+    number: float
+    added: bool
+    divisor: bool = False
+
+
+# One thing that an expression can yield: its value on each of the two databases, typed text, a
+# constant that is mixed into it, or None for a constant that cannot be worked out here.
+Outcome = tuple[float, float] | str | Mixed | None
 
 Operation = Callable[[float, float], float]
 
@@ -43,6 +54,7 @@ LARGEST_SETTING = 12  # round(total, 2)
 
 def typed_values(outcomes: set[Outcome]) -> frozenset[float | str] | None:
     """The constants among a column's outcomes, or None if none of its values can be trusted."""
+    outcomes = outcomes - _mixed(outcomes)
     numbers = _constant_numbers(outcomes)
     if None in outcomes or (outcomes and len(numbers) == len(outcomes)):
         return None
@@ -126,7 +138,20 @@ class Tracer:
         return _measured(node, outcomes, LARGEST_WEIGHT)
 
     def _arithmetic(self, node: exp.Expr) -> set[Outcome]:
-        outcomes = _combined(ARITHMETIC[type(node)], self._of(node.this), self._of(node.expression))
+        left, right = self._of(node.this), self._of(node.expression)
+        mixed = _mixed(left | right)
+        left, right = left - mixed, right - mixed
+        outcomes = _combined(ARITHMETIC[type(node)], left, right) | mixed
+        if not all(map(_constant, outcomes)) and not _is_calendar_or_shape(node):
+            added = isinstance(node, exp.Add | exp.Sub)
+            divided = isinstance(node, exp.Div | exp.IntDiv)
+            outcomes |= {Mixed(abs(n), added) for n in _constant_numbers(left) if n}
+            outcomes |= {Mixed(abs(n), added, divided) for n in _constant_numbers(right) if n}
+            # `100 - x` is the rest of a percentage.
+            if isinstance(node, exp.Sub) and left == {(100, 100)}:
+                outcomes -= {Mixed(100, added)} - mixed
+            if None in left | right and not node.find(exp.Interval):
+                outcomes.add(None)
         if isinstance(node, exp.Div | exp.IntDiv):  # On some engines / drops the remainder too.
             outcomes |= {(number // 1, number // 1) for number in _constant_numbers(outcomes)}
         return outcomes
@@ -145,7 +170,20 @@ class Tracer:
         numbers = [*large, *map(abs, large)]
         if isinstance(node, exp.Round):
             numbers += [round(number, places) for number in large for places in range(4)]
-        return {_from_data(node), *texts, *((number, number) for number in numbers)}
+        return {_from_data(node), *texts, *_mixed(passed), *((n, n) for n in numbers)}
+
+
+def _is_calendar_or_shape(node: exp.Expr) -> bool:
+    """`current_date - 30`, `(month + 2) / 3` and `x % 7` put no amount into the data."""
+    if isinstance(node, exp.Mod | exp.Pow) or isinstance(node.this, (exp.CurrentDate, *CLOCKS)):
+        return True
+    around = node.parent.parent if isinstance(node.parent, exp.Paren) else None
+    is_small = node.expression.is_int and abs(node.expression.to_py()) <= LARGEST_SETTING
+    return is_small and isinstance(around, exp.Div | exp.IntDiv | exp.Mod)
+
+
+def _mixed(outcomes: set[Outcome]) -> set[Outcome]:
+    return {outcome for outcome in outcomes if isinstance(outcome, Mixed)}
 
 
 def _literal(text: str) -> Outcome:

@@ -1,0 +1,141 @@
+"""Numbers as a person would write them, for answers, tables, digests and alerts."""
+
+import json
+import re
+from collections.abc import Sequence
+from decimal import ROUND_HALF_UP, Context, Decimal, InvalidOperation
+from typing import Any
+
+from tools.results import Result
+
+EXACT = Context(prec=700, rounding=ROUND_HALF_UP)  # Room for the largest float and the smallest.
+POINTS = "percentage points"
+SYMBOLS = {"USD": "$", "EUR": "€", "GBP": "£", "JPY": "¥", "INR": "₹"}
+CURRENCY_CODES = "USD|EUR|GBP|JPY|INR|CHF|CAD|AUD|NZD|SEK|NOK|DKK|PLN|BRL|MXN|CNY"
+_CODE = re.compile(r"id|code|zip|postcode|sku|key|no|nr|phone|yyyymm(dd)?")
+_NUMBERED = re.compile(r"(order|invoice|account|phone|serial|ticket|part|tracking) num(ber)?$")
+_YEAR = re.compile(r"\b(year|yr|y|fy|cohort|extract|date part|jahr|año|ann[eé]e|ann?o|jaar)\b")
+_MOST_COLUMN_PLACES = 4
+
+
+def name_words(name: str) -> list[str]:
+    """The lower-case words of `InvoiceId` or `avg_order`."""
+    return re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
+
+
+def as_decimal(value: Any) -> Decimal | None:
+    """A cell's number, if it is a finite one. A float keeps the 15 digits that are not noise."""
+    if isinstance(value, bool) or not isinstance(value, int | float | str | Decimal):
+        return None
+    try:
+        number = Decimal(f"{value:.15g}" if isinstance(value, float) else value)
+    except InvalidOperation:
+        return None
+    return number if number.is_finite() and abs(number.adjusted()) < 330 else None
+
+
+def is_identifier(result: Result, column: int) -> bool:
+    """Whether a column's numbers name things, as ids, codes and years do."""
+    words = name_words(result.columns[column]) or [""]
+    if _CODE.fullmatch(words[-1]) or _NUMBERED.search(" ".join(words)):
+        return not {"count", "per", "sum", "avg", "by"} & set(words)
+    if not _YEAR.search(" ".join(words)):
+        return False
+    return all(n == int(n) and 1800 <= n <= 2200 for n in _numbers(result, column))
+
+
+def unit_of(result: Result, column: int) -> str:
+    """The unit that the team's context gives a column, or else the one that its name spells out."""
+    if column < len(result.units) and result.units[column]:
+        return result.units[column]
+    name = result.columns[column]
+    words = name_words(name) or [""]
+    if re.fullmatch(CURRENCY_CODES, words[-1].upper()) and "per" not in words[-2:]:
+        return words[-1].upper()
+    if name.endswith(("%", "(%)")) or {"pct", "percent", "percentage"} & set(words):
+        # A stored "pct" of 0.2 may well mean 20%.
+        scaled = "100" in result.sql or any(abs(n) > 1 for n in _numbers(result, column))
+        return "%" if scaled else ""
+    return ""
+
+
+def is_currency(unit: str) -> bool:
+    return bool(re.fullmatch(CURRENCY_CODES, unit))
+
+
+def format_cell(result: Result, column_index: int, value: Any) -> str:
+    """One value, with the decimals of its whole column. NULL is "": the caller words it."""
+    if value is None:
+        return ""
+    if isinstance(value, bool):
+        return "TRUE" if value else "FALSE"
+    if isinstance(value, list | dict):
+        return json.dumps(value, ensure_ascii=False)
+    number = as_decimal(value)
+    if number is None or (isinstance(value, str) and result.kinds[column_index] != "number"):
+        return str(value)
+    if is_identifier(result, column_index):
+        return f"{number.normalize(EXACT):f}"
+    return format_number(number, unit_of(result, column_index), _numbers(result, column_index))
+
+
+def format_number(
+    number: Decimal, unit: str = "", among: Sequence[Decimal] = (), places: int | None = None
+) -> str:
+    """With as many decimals as the numbers that it stands `among`, or else with `places`."""
+    if unit == "ratio":
+        return format_number(EXACT.multiply(number, 100), "%", [n * 100 for n in among], places)
+    if places is None:
+        shared = max((_places(each, unit) for each in among), default=0)
+        places = min(shared, _MOST_COLUMN_PLACES) if among else _places(number, unit)
+        if abs(number) < Decimal(10) ** (1 - places) or number not in among:
+            places = max(places, _places(number, unit))
+    if number and not rounded(number, places):
+        places = _places(number, unit)
+    digits = f"{rounded(number, places).copy_abs():,f}"
+    sign = "-" if number < 0 else ""
+    if unit in SYMBOLS:
+        return f"{sign}{SYMBOLS[unit]}{digits}"
+    return f"{sign}{digits}{unit}" if unit in ("", "%") else f"{sign}{digits} {unit}"
+
+
+def change_between(old: Decimal, new: Decimal, unit: str = "") -> tuple[Decimal, str]:
+    """A change and its unit: points between percentages, the amount from zero, else percent."""
+    amount = EXACT.subtract(new, old)
+    if unit in ("%", "ratio"):
+        return amount * (100 if unit == "ratio" else 1), POINTS
+    return (amount * 100 / abs(old), "%") if old else (amount, unit)
+
+
+def format_change(old: Decimal, new: Decimal, unit: str = "") -> str:
+    """Such as "down 5.6%", "up 2.1 percentage points" or "unchanged"."""
+    size, unit = change_between(old, new, unit)
+    return with_direction(size, format_number(abs(size), unit))
+
+
+def with_direction(change: Decimal, size: str) -> str:
+    return f"{'up' if change > 0 else 'down'} {size}" if change else "unchanged"
+
+
+def rounded(number: Decimal, places: int) -> Decimal:
+    return number.quantize(Decimal(1).scaleb(-places), context=EXACT)
+
+
+def _places(number: Decimal, unit: str) -> int:
+    """Two decimals, one for a percentage, and more where a small value needs them."""
+    if number == number.to_integral_value():
+        return 0
+    size = abs(number)
+    if unit in ("%", POINTS):
+        # Neither 0.04% nor 99.96% may look like none or all.
+        gap = min(size, abs(100 - size)) or size
+        return 1 if gap >= Decimal("0.1") else min(-gap.adjusted(), max(6, -size.adjusted()))
+    most = max(2, (1 if is_currency(unit) else 2) - size.adjusted())
+    needed = len(f"{rounded(size, most):f}".rstrip("0").partition(".")[2])
+    return max(needed, 2 if not unit or is_currency(unit) else 1)
+
+
+def _numbers(result: Result, column: int) -> list[Decimal]:
+    # The first rows set a column's style, so that a long table costs no more for each cell.
+    numbers = (as_decimal(row[column]) for row in result.rows[:100])
+    return [number for number in numbers if number is not None]
