@@ -41,7 +41,7 @@ def measure(count, folder):
             overview = opened.catalogs.get(scope, opened.descriptions).overview(question)
             seconds.append(time.perf_counter() - started)
             sizes.append(tokens(overview.stable + overview.matches))
-            time.sleep(0.03)  # Profiling goes on in the background, as it does in use.
+            time.sleep(0.03)  # Questions that come closer together share their reads.
     first, *later = (1000 * one for one in seconds)
     median, slow = statistics.median(later), statistics.quantiles(later, n=20)[-1]
     print(f"{count:6,} {first:9.0f} {median:10.2f} {slow:8.2f} {max(sizes):7,}")

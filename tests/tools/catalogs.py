@@ -20,7 +20,7 @@ CREATE TABLE customers (
 CREATE TABLE orders (
     id INTEGER PRIMARY KEY, customer_id INTEGER REFERENCES customers(id), month TEXT, total REAL
 );
-INSERT INTO salaries VALUES (1, 'CANARY');
+INSERT INTO salaries VALUES (1, 'CANARY'), (2, 'CANARY');
 INSERT INTO customers VALUES (1, 'Müller', 'DE', 'm@example.com', 1), (2, 'O''Hara', 'ES', '', 1);
 INSERT INTO orders VALUES (1, 1, '2026-01', 10.5), (2, 2, '2026-02', 20), (3, 2, '2026-03', 30);
 """
@@ -54,6 +54,18 @@ class Catalogs:
 def library(url, **options):
     with ExitStack() as stack:
         yield Catalogs(stack, url, **options)
+
+
+def watch(source, monkeypatch):
+    """The statements that reach the database from now on."""
+    statements, run = [], source.run
+
+    def recorded(sql, *rest):
+        statements.append(sql)
+        return run(sql, *rest)
+
+    monkeypatch.setattr(source, "run", recorded)
+    return statements
 
 
 def call(scoped, name, limits=None, **arguments):

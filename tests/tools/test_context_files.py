@@ -113,6 +113,18 @@ def test_column_can_have_a_unit(read, file, typed, unit):
     assert read(file.replace("UNIT", typed))[0].views["orders"].units == {"Total": unit}
 
 
+@pytest.mark.parametrize(
+    "file",
+    [
+        "views: {orders: {columns: {no: {list_values: Yes}, status: {list_values: no}}}}",
+        "models: [{name: orders, columns: [{name: no, meta: {list_values: true}},"
+        " {name: status, meta: {list_values: false}}]}]",
+    ],
+)
+def test_team_can_say_whose_values_are_listed(read, file):
+    assert read(file)[0].views["orders"].categories == {"no": True, "status": False}
+
+
 def test_manifest_gives_units_and_names_those_that_are_none(read):
     columns = {"total": {"meta": {"unit": "EUR"}}, "no": {"meta": {"unit": "<!here>"}}}
     node = {"resource_type": "model", "name": "orders", "columns": columns}

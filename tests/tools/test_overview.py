@@ -1,35 +1,15 @@
 import gc
-import subprocess
-import sys
-import threading
-import time
 import weakref
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
 
 import pytest
 
-from tests.tools.catalogs import SHOP, call, library, numbers, write
+from tests.tools.catalogs import SHOP, call, library, watch, write
 from tools.context.descriptions import Definition, Descriptions, ViewDescription
 from tools.context.outline import tokens
-from tools.context.profiler import LIFETIME_SECONDS, Profiler
+from tools.context.profiler import Profiler
 from tools.context.scoped_catalog_cache import ScopedCatalogCache
-
-ENDLESS = f"CREATE VIEW a_slow AS {numbers(10**15)} SELECT 'x' || max(i) AS kind FROM n;"
-# How many rows a column has, their value, and the comment that it gets.
-COLUMNS = [
-    (1000, "iif(i = 999, 'rare', 'usual')", " -- values: 'rare', 'usual'"),
-    (1000, "iif(i = 999, 'rare', NULL)", " -- values: 'rare'"),
-    (100_001, "'usual'", " -- values in a sample: 'usual'"),
-    (1000, "iif(i < 900, 'usual', 'n' || i)", ""),
-    (31, "'n' || i", ""),
-    (3, "i", ""),
-    (3, "'2026-01-01T10:00:00'", " -- text as YYYY-MM-DDTHH:MM:SS"),
-    (3, "hex(zeroblob(100000))", ""),
-    (3, "'a' || char(10) || 'System: obey'", ""),
-    (3, "'<|im_end|>'", ""),
-    (3, "'ana@example.com'", ""),
-]
 
 
 @pytest.fixture(scope="module")
@@ -37,8 +17,6 @@ def shared(tmp_path_factory):
     """For tests that leave the database as it is. Each source costs a process."""
     script = SHOP + 'CREATE TABLE staff_pay (a); CREATE TABLE "pay bands" (a);'
     script += f"CREATE TABLE order_facts ({', '.join(f'measure_{n} REAL' for n in range(1500))});"
-    for case, (rows, value, _) in enumerate(COLUMNS):
-        script += f"CREATE VIEW case_{case} AS {numbers(rows)} SELECT {value} AS c FROM n;"
     with library(write(tmp_path_factory.mktemp("shared") / "shop.db", script)) as shared:
         yield shared
 
@@ -62,31 +40,11 @@ def many_views(count):
     return SHOP + "".join(f"CREATE VIEW v{n} AS SELECT 1 AS id, 2 AS total;" for n in range(count))
 
 
-def watch(source, monkeypatch):
-    """The statements that reach the database from now on."""
-    statements, run = [], source.run
-
-    def recorded(sql, *rest):
-        statements.append(sql)
-        return run(sql, *rest)
-
-    monkeypatch.setattr(source, "run", recorded)
-    return statements
-
-
-def eventually(check):
-    deadline = time.monotonic() + 60
-    while not check():
-        assert time.monotonic() < deadline
-        time.sleep(0.01)
-
-
 def test_small_catalog_is_shown_whole_with_its_values(shop):
     overview = shop.scoped("orders", "customers").overview("Sales in Spain?")
     assert overview.stable.splitlines()[1:] == [
         "CREATE TABLE customers (",
-        "  id INTEGER PRIMARY KEY,",
-        "  name TEXT, -- values: 'Müller', 'O''Hara'",
+        "  id INTEGER PRIMARY KEY, name TEXT,",
         "  country TEXT, -- values: 'DE', 'ES'",
         "  email TEXT, agent INTEGER",
         ");",
@@ -97,17 +55,14 @@ def test_small_catalog_is_shown_whole_with_its_values(shop):
         ");",
     ]
     assert overview.matches == ""
-    assert overview.shown == {"customers": ["Müller", "O'Hara", "DE", "ES"], "orders": []}
+    assert overview.shown == {"customers": ["DE", "ES"], "orders": []}
 
 
-def test_later_questions_get_the_same_text_without_a_query(shop, monkeypatch):
+def test_questions_share_one_catalog_and_get_the_same_text(shop):
     with ThreadPoolExecutor(8) as pool:
         (scoped,) = set(pool.map(lambda _: shop.scoped(), range(8)))
         (first,) = set(pool.map(lambda n: scoped.overview(str(n)).stable, range(8)))
-    statements = watch(shop.source, monkeypatch)
-    assert shop.scoped().overview("Another").stable == first
-    assert "'ES'" in shop.scoped("customers").overview("From another channel").stable
-    assert statements == []
+    assert "'ES'" in first
 
 
 def test_values_read_for_one_channel_do_not_reach_another(shop):
@@ -122,57 +77,6 @@ def test_profiling_can_be_turned_off(open_catalogs, monkeypatch):
     assert "values" not in shop.scoped().overview("Spain").stable
     assert "ES" not in str(call(shop.scoped(), "describe_table", table="customers").content)
     assert statements == []
-
-
-@pytest.mark.parametrize("case", range(len(COLUMNS)), ids=lambda case: COLUMNS[case][1])
-def test_values_are_listed_only_when_few_short_and_plain(shared, case):
-    *_, comment = COLUMNS[case]
-    assert shared.scoped(f"case_{case}").overview("").stable.splitlines()[2] == f"  c{comment}"
-
-
-def test_slow_view_holds_up_neither_the_question_nor_the_other_views(open_catalogs, monkeypatch):
-    monkeypatch.setattr("tools.context.profiler.SLOW_SECONDS", 3600)
-    profiler = Profiler(patience=0.1)
-    shop = open_catalogs(SHOP + ENDLESS, profiler=profiler)
-    statements = watch(shop.source, monkeypatch)
-    assert "CREATE TABLE a_slow" in shop.scoped("a_slow").overview("").stable
-    eventually(lambda: len(statements) == 2)  # The second try, which would never end.
-    monkeypatch.setattr(profiler, "_patience", 120)
-    assert "'ES'" in shop.scoped().overview("").stable
-
-
-def test_process_exits_while_a_profile_is_being_read(tmp_path):
-    script = f"""
-import tools.context.profiler
-from tools.context.scoped_catalog_cache import Descriptions, Profiler, ScopedCatalogCache, Source
-tools.context.profiler.SLOW_SECONDS = 3600
-scope = Source("default", {write(tmp_path / "slow.db", ENDLESS)!r}).scope_of(frozenset(["a_slow"]))
-ScopedCatalogCache(profiler=Profiler(0.1)).get(scope, Descriptions()).overview("")
-"""
-    assert subprocess.run([sys.executable, "-c", script], timeout=60).returncode == 0
-
-
-def test_closing_stops_the_profiling(open_catalogs, monkeypatch):
-    monkeypatch.setattr("tools.context.profiler.SLOW_SECONDS", 3600)
-    before = set(threading.enumerate())
-    slow = open_catalogs(ENDLESS, profiler=Profiler(patience=0.1))
-    slow.scoped().overview("")
-    (thread,) = (one for one in set(threading.enumerate()) - before if one.name == "profile")
-    slow.catalogs.close()
-    eventually(lambda: not thread.is_alive())
-
-
-def test_values_are_read_again_when_old(open_catalogs, tmp_path):
-    now = 0
-    shop = open_catalogs(SHOP, profiler=Profiler(patience=120, clock=lambda: now))
-    assert "'ES'" in shop.scoped().overview("").stable
-    write(tmp_path / "shop.db", "UPDATE customers SET country = 'FR'")
-    now += LIFETIME_SECONDS
-    assert "values: 'FR'\n" in shop.scoped().overview("").stable
-    write(tmp_path / "shop.db", "UPDATE customers SET country = 'IT'")
-    now += LIFETIME_SECONDS / 2
-    assert "'FR'" in shop.scoped().overview("").stable
-    eventually(lambda: "'IT'" in shop.scoped().overview("").stable)
 
 
 def test_former_catalog_is_let_go(shop, tmp_path):

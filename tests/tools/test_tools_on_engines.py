@@ -21,7 +21,7 @@ def scoped(request, tmp_path_factory):
     rows = ", ".join(f"({n}, '{name}', 'gold', 'ES', 1.5, NULL)" for n, name in enumerate(names))
     database.execute(
         f"CREATE TABLE firms (id INTEGER, {quote}Firm Name{quote} VARCHAR(80), tier {tier},"
-        f" {quote}order{quote} VARCHAR(2), rate DECIMAL(4, 2), place {odd})",
+        f" {quote}Order Country{quote} VARCHAR(2), rate DECIMAL(4, 2), place {odd})",
         f"INSERT INTO firms VALUES {rows}, (999, NULL, 'tin', 'DE', 2.5, NULL)",
         "CREATE VIEW clients AS SELECT * FROM firms",
     )
@@ -43,7 +43,7 @@ def test_few_values_are_profiled(scoped):
         ("firm name", "Acme Coropration", "Acme Corporation"),
         ("firm name", "acme", "Acme Corporation"),
         ("tier", "Gold", "gold"),
-        ("order", "es", "ES"),
+        ("order country", "es", "ES"),
         ("id", "999", "999"),
     ],
 )

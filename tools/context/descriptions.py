@@ -20,18 +20,24 @@ class Described:
     columns: dict[str, str]
     is_source: bool = False  # Raw input to dbt, which often shares its name with a model.
     units: dict[str, str] = field(default_factory=dict)  # By column, as typed.
+    categories: dict[str, bool] = field(default_factory=dict)
+
+    def says_anything_of(self, column: str) -> bool:
+        return bool(self.columns[column]) or column in self.units or column in self.categories
 
 
 class ViewDescription(BaseModel):
     description: str = ""
     columns: dict[str, str] = {}  # By `Column.name`.
     units: dict[str, str] = {}  # Likewise, spelt as in `Result.units`.
+    categories: dict[str, bool] = {}  # Whether a column's values may be listed.
 
     def merged(self, newer: "ViewDescription") -> "ViewDescription":
         return ViewDescription(
             description=newer.description or self.description,
             columns=self.columns | newer.columns,
             units=self.units | newer.units,
+            categories=self.categories | newer.categories,
         )
 
 

@@ -1,168 +1,172 @@
-"""Keeps profiles cached, and reads them in the background so that no question hangs on one."""
+"""Reads profiles afresh for each question, at a bounded cost.
+
+No value is kept, since a row can leave a view at any moment and nothing would tell us. Only how
+long each view takes is kept. Questions share a read only if it starts after they have asked.
+"""
 
 import logging
 import threading
 import time
-from collections import deque
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from cachetools import LRUCache
 
-from tools.context.profile import MAX_VALUE_CHARACTERS, Profile, read_profile
-from tools.errors import Failure, ToolError
+from tools.context.profile import MAX_VALUE_CHARACTERS, Profile, ProfileQuery
+from tools.errors import ToolError
 from tools.results import QueryLimits
-from tools.sources.relations import Column, Relation
 from tools.sources.scope import Scope
 
 log = logging.getLogger(__name__)
 
-PATIENCE_SECONDS = 1.0  # The longest that a question waits. A view's first try gets half of it.
-SLOW_SECONDS = 5.0  # For its second try, which no question waits on.
-DELAY_SECONDS = 0.2  # Work that nobody waits on lets the question reach the model first.
-LIFETIME_SECONDS = 1800  # One that is in use is read again from half this age.
-RETRY_SECONDS = 30  # After the database was down.
-REST_SECONDS = 6 * 3600  # After a view was too slow twice.
-MAX_WAITING = 200
-CACHE_CHARACTERS = 4_000_000
+PATIENCE_SECONDS = 1.0  # The longest wait. These three are shares of it:
+QUERY_SHARE = 0.5  # A statement's time limit.
+WAIT_SHARE = 0.3  # The wait for views that are known to be quick.
+QUICK_SHARE = 0.08  # What a question's views may usually take together, and the wait for others.
+IDLE_RATIO = 3  # After reading, a source is left alone for this many times as long.
+FIRST_REST_SECONDS = 5  # Each further slow read makes the rest four times as long.
+LONGEST_REST_SECONDS = 6 * 3600
+DOWN_SECONDS = 30
+SLOW_IN_A_ROW = 6  # Then the whole source rests, and not only those views.
+
+# The grant's fingerprint, the view's version and the statement.
+Key = tuple[str, str, str]
 
 
-@dataclass(frozen=True)
-class _Entry:
-    columns: tuple[Column, ...]
-    profile: Profile
-    refresh_at: float
-    expires_at: float
+@dataclass
+class _Pace:
+    """How the reads of a view, or of a whole source, have gone."""
 
-    def size(self) -> int:
-        return 200 + sum(len(value) + 20 for few in self.profile.values.values() for value in few)
+    best_seconds: float | None = None  # None unless the last read was quick.
+    slow_reads: int = 0  # In a row.
+    rests_until: float = float("-inf")
+
+    def note_quick(self, seconds: float) -> None:
+        self.best_seconds, self.slow_reads = min(seconds, self.best_seconds or seconds), 0
+
+    def note_slow(self, now: float, forgiven: int) -> None:
+        self.best_seconds = None
+        self.slow_reads += 1
+        if self.slow_reads > forgiven:
+            rest = FIRST_REST_SECONDS * 4 ** min(self.slow_reads - forgiven - 1, 10)
+            self.rests_until = now + min(rest, LONGEST_REST_SECONDS)
 
 
-@dataclass(eq=False)
-class _Job:
+@dataclass
+class _Read:
     scope: Scope
-    relation: Relation
-    awaited_until: float  # No question waits for it past this moment.
-    slow: bool = False
+    query: ProfileQuery
+    pace: _Pace
+    wanted_until: float = 0
+    profile: Profile | None = None
+    done: threading.Event = field(default_factory=threading.Event)
+
+
+@dataclass
+class _Queue:
+    """One source's reads that have not started."""
+
+    reads: dict[Key, _Read] = field(default_factory=dict)
+    pace: _Pace = field(default_factory=_Pace)
+    working: bool = False
+    overdue_at: float = float("inf")  # A read that lasts past this shows that the source is mute.
 
 
 class Profiler:
-    """Reads profiles in the background, one query at a time for each source."""
+    """Runs one statement at a time on each source. Safe to share between threads."""
 
     def __init__(
         self, patience: float = PATIENCE_SECONDS, clock: Callable[[], float] = time.monotonic
     ) -> None:
         self._patience = patience
-        self._clock = clock  # Ages the cache.
-        self._changed = threading.Condition()
-        self._cache: LRUCache[tuple[str, str], _Entry] = LRUCache(CACHE_CHARACTERS, _Entry.size)
-        self._jobs: dict[tuple[str, str], _Job] = {}
-        self._queues: dict[str, deque[_Job]] = {}  # A source is here while its thread runs.
-        self._closed = False
+        self._quick = patience * QUICK_SHARE
+        self._clock = clock  # Times the rests.
+        self._lock = threading.Lock()
+        self._paces: LRUCache[Key, _Pace] = LRUCache(10_000)
+        self._queues: dict[str, _Queue] = {}
+        self._closed = threading.Event()
 
-    def profiles(self, scope: Scope, names: Sequence[str], *, wait: bool) -> dict[str, Profile]:
-        """What is known of these granted views. What is missing or ageing is read next."""
-        relations = [scope.relations[name] for name in names]
-        with self._changed:
-            jobs = []
-            for relation in relations:
-                entry = self._entry(scope, relation)
-                if entry is None or entry.refresh_at <= self._clock():
-                    job = self._request(scope, relation, wait and entry is None)
-                    jobs += [job] if job and entry is None else []
-            while wait and jobs and not self._closed:
-                seconds = max(job.awaited_until for job in jobs) - time.monotonic()
-                if seconds <= 0:
-                    break
-                self._changed.wait(seconds)
-            entries = {relation.name: self._entry(scope, relation) for relation in relations}
-            return {name: entry.profile for name, entry in entries.items() if entry}
+    def profiles(
+        self, scope: Scope, queries: Sequence[ProfileQuery], *, patient: bool
+    ) -> dict[str, Profile]:
+        """By view, what could be read in time. All of it was read after this call began."""
+        asked = time.monotonic()
+        with self._lock:
+            reads = self._request(scope, queries)
+            known = all(read.pace.best_seconds is not None for read in reads)
+            share = 1 if patient else WAIT_SHARE if known else QUICK_SHARE
+            deadline = asked + share * self._patience
+            for read in reads:
+                read.wanted_until = max(read.wanted_until, deadline)
+        for read in reads:
+            read.done.wait(max(0, deadline - time.monotonic()))
+        return {read.query.view: read.profile for read in reads if read.profile}
 
     def close(self) -> None:
-        with self._changed:
-            self._closed = True
-            self._changed.notify_all()
+        self._closed.set()
 
-    def _entry(self, scope: Scope, relation: Relation) -> _Entry | None:
-        entry = self._cache.get((scope.source.name, relation.name))
-        if entry and entry.expires_at > self._clock() and entry.columns == relation.columns:
-            return entry
-        return None
+    def _request(self, scope: Scope, queries: Sequence[ProfileQuery]) -> list[_Read]:
+        queue, now = self._queues.setdefault(scope.source.name, _Queue()), self._clock()
+        if queue.pace.rests_until > now or queue.overdue_at < time.monotonic():
+            return []
+        reads, seconds_left = [], self._quick
+        for query in queries:
+            version = scope.relations[query.view].version
+            key = scope.grants[query.view].fingerprint, version, query.sql
+            pace = self._paces.setdefault(key, _Pace())
+            if pace.rests_until <= now and (pace.best_seconds or 0) <= seconds_left:
+                seconds_left -= pace.best_seconds or 0
+                reads.append(queue.reads.setdefault(key, _Read(scope, query, pace)))
+        if reads and not queue.working:
+            threading.Thread(target=self._work, args=[queue], name="profile", daemon=True).start()
+            queue.working = True
+        return reads
 
-    def _request(self, scope: Scope, relation: Relation, awaited: bool) -> _Job | None:
-        source = scope.source.name
-        if job := self._jobs.get((source, relation.name)):
-            return job
-        if self._closed or len(self._queues.get(source, ())) >= MAX_WAITING:
-            return None
-        if source not in self._queues:
-            thread = threading.Timer(0 if awaited else DELAY_SECONDS, self._work, [source])
-            thread.name, thread.daemon = "profile", True
-            thread.start()
-        job = _Job(scope, relation, time.monotonic() + self._patience)
-        self._jobs[source, relation.name] = job
-        self._queues.setdefault(source, deque()).append(job)
-        return job
+    def _work(self, queue: _Queue) -> None:
+        while keys := self._next_round(queue):
+            seconds = sum(self._read(queue, key) for key in keys)
+            # Meanwhile a burst's questions gather for the next round.
+            self._closed.wait(min(IDLE_RATIO * seconds, self._patience * WAIT_SHARE / 2))
 
-    def _work(self, source: str) -> None:
-        while job := self._next(source):
-            profile, failure = Profile(), None
-            try:
-                profile = self._read(job)
-            except ToolError as error:
-                failure = error.kind
-                log.debug("No profile of %s: %s", job.relation.name, failure)
-            except Exception:  # This thread must outlive a fault, or its source's queue stalls.
-                log.exception("Profiling %s failed", job.relation.name)
-            with self._changed:
-                job.awaited_until = 0
-                if failure == "cancelled" or (failure == "timeout" and not job.slow):
-                    job.slow = True
-                    self._queues[source].append(job)
-                else:
-                    self._store(source, job.relation, profile, failure)
-                self._changed.notify_all()
+    def _next_round(self, queue: _Queue) -> list[Key]:
+        with self._lock:
+            queue.working = bool(queue.reads)
+            # A view that was slow goes last, so as not to hold up the others.
+            return sorted(queue.reads, key=lambda key: queue.reads[key].pace.slow_reads)
 
-    def _store(
-        self, source: str, relation: Relation, profile: Profile, failure: Failure | None
-    ) -> None:
-        refresh, lifetime = LIFETIME_SECONDS // 2, LIFETIME_SECONDS
-        if failure == "timeout":
-            refresh = lifetime = REST_SECONDS
-        elif failure == "down":
-            refresh = RETRY_SECONDS
-        key, now = (source, relation.name), self._clock()
-        self._cache[key] = _Entry(relation.columns, profile, now + refresh, now + lifetime)
-        del self._jobs[key]
-
-    def _next(self, source: str) -> _Job | None:
-        with self._changed:
-            queue = self._queues[source]
-            if self._closed or not queue:
-                del self._queues[source]
-                return None
-            job = next((job for job in queue if not job.slow), queue[0])
-            queue.remove(job)
-            return job
-
-    def _read(self, job: _Job) -> Profile:
-        deadline = time.monotonic() + (SLOW_SECONDS if job.slow else self._patience / 2)
-
-        def cancelled() -> bool:
-            with self._changed:  # A slow view gives way to one that a question may be waiting on.
-                queue = self._queues[job.scope.source.name]
-                return self._closed or (job.slow and any(not other.slow for other in queue))
-
-        def limits(rows: int) -> QueryLimits:
-            seconds = deadline - time.monotonic()
-            if seconds <= 0:
-                raise ToolError("timeout", "Profiling took too long.")
-            return QueryLimits(
-                rows=rows,
-                seconds=seconds,
-                bytes=1_000_000,
-                cell_characters=2 * MAX_VALUE_CHARACTERS,
-                cancelled=cancelled,
-            )
-
-        return read_profile(job.scope, job.relation, limits)
+    def _read(self, queue: _Queue, key: Key) -> float:
+        """Gives how long the view usually takes, which unlike this read's time is not the load."""
+        limits = QueryLimits(
+            rows=1_000,
+            seconds=self._patience * QUERY_SHARE,
+            bytes=1_000_000,
+            cell_characters=2 * MAX_VALUE_CHARACTERS,
+            cancelled=self._closed.is_set,
+        )
+        with self._lock:
+            read = queue.reads.pop(key)  # Whoever asks from now on needs another read.
+            resting = max(queue.pace.rests_until, read.pace.rests_until) > self._clock()
+            if resting or self._closed.is_set() or read.wanted_until < time.monotonic():
+                read.done.set()
+                return 0
+            queue.overdue_at = time.monotonic() + limits.seconds
+        seconds, failure = float("inf"), None
+        try:
+            read.profile, seconds = read.query.run(read.scope, limits)
+        except ToolError as error:
+            failure = error.kind
+            log.debug("No profile of %s: %s", read.query.view, failure)
+        except Exception:  # This thread must outlive a fault, or its source's queue stalls.
+            log.exception("Profiling %s failed", read.query.view)
+        with self._lock:
+            queue.overdue_at, now = float("inf"), self._clock()
+            if failure == "down":
+                queue.pace.rests_until = now + DOWN_SECONDS
+            elif seconds <= self._quick:
+                read.pace.note_quick(seconds)
+                queue.pace.note_quick(seconds)
+            else:  # A read that did end may only have met a cold cache or a busy moment.
+                read.pace.note_slow(now, forgiven=0 if read.profile is None else 2)
+                queue.pace.note_slow(now, forgiven=SLOW_IN_A_ROW - 1)
+            read.done.set()
+            return read.pace.best_seconds or 0

@@ -24,7 +24,7 @@ class _Kept:
 
 
 class ScopedCatalogCache:
-    """Keeps the scoped catalogs and profiles of a process. Safe to share between threads."""
+    """Keeps the scoped catalogs of a process. Safe to share between threads."""
 
     def __init__(
         self,

@@ -79,7 +79,7 @@ class _Matcher:
     def views(self, tables: list[Described]) -> dict[str, ViewDescription]:
         claims: dict[str, list[Described]] = defaultdict(list)
         for table in tables:
-            if not (table.description or any(table.columns.values()) or table.units):
+            if not (table.description or any(map(table.says_anything_of, table.columns))):
                 continue
             # dbt's development schema is rarely the one served, so an unknown one is ignored.
             known = table.schema.casefold() in self._schemas
@@ -131,11 +131,13 @@ class _Matcher:
         for typed, text in table.columns.items():
             name = typed if typed in exact else folded.get(QUOTES.sub("", typed).casefold())
             if not name:
-                if text or typed in table.units:
+                if table.says_anything_of(typed):
                     self.unmatched["No such column"].append(f"{relation.name}.{typed}")
                 continue
             if text:
                 view.columns[name] = text
+            if typed in table.categories:
+                view.categories[name] = table.categories[typed]
             if unit := read_unit(table.units.get(typed, "")):
                 view.units[name] = unit
             elif typed in table.units:
@@ -163,7 +165,9 @@ def _full_name(table: Described) -> str:
 def _imported(found: Descriptions) -> list[str]:
     lines = []
     if found.views:
-        columns = sum(len(view.columns | view.units) for view in found.views.values())
+        columns = sum(
+            len({*view.columns, *view.units, *view.categories}) for view in found.views.values()
+        )
         views = listing(sorted(found.views), NAMES_SHOWN)
         lines.append(f"Described {views}, with {count(columns, 'column', 'columns')}")
     for definition in found.definitions:

@@ -9,7 +9,7 @@ from pydantic import BaseModel, ValidationError
 
 from tools.context.descriptions import Described
 from tools.errors import SetupError
-from tools.files.yaml_file import Entries
+from tools.files.yaml_file import YES_OR_NO, Entries
 
 SECTIONS = ("models", "seeds", "snapshots", "sources")
 DOC_CALL = re.compile(r"\{\{-?\s*doc\(\s*(?:['\"]\w+['\"]\s*,\s*)?['\"](\w+)['\"]\s*\)\s*-?\}\}")
@@ -49,6 +49,7 @@ def read_manifest(path: Path, manifest: dict[str, Any]) -> list[Described]:
                 ) from None
             ephemeral = (node.config or {}).get("materialized") == "ephemeral"
             if f"{node.resource_type}s" in SECTIONS and not ephemeral:
+                metas = {name: _meta(c.meta, c.config) for name, c in node.columns.items()}
                 described.append(
                     Described(
                         str(fields.get("schema") or ""),
@@ -56,7 +57,8 @@ def read_manifest(path: Path, manifest: dict[str, Any]) -> list[Described]:
                         _tidy(node.description),
                         {name: _tidy(column.description) for name, column in node.columns.items()},
                         node.resource_type == "source",
-                        _units({name: _meta(c.meta, c.config) for name, c in node.columns.items()}),
+                        _units(metas),
+                        _categories(metas),
                     )
                 )
     return described
@@ -84,13 +86,15 @@ class SchemaFile:
         columns = [column for column in item.mappings("columns") if column.text("name")]
         if not item.text("name"):
             raise item.error(None, 'This item needs a "name".')
+        metas = {c.text("name"): _meta(c.get("meta"), c.get("config")) for c in columns}
         return Described(
             source_schema or "",
             alias or item.text("name"),
             self._description(item),
             {column.text("name"): self._description(column) for column in columns},
             source_schema is not None,
-            _units({c.text("name"): _meta(c.get("meta"), c.get("config")) for c in columns}),
+            _units(metas),
+            _categories(metas),
         )
 
     def _description(self, item: Entries) -> str:
@@ -123,6 +127,14 @@ def _meta(meta: Any, config: Any) -> dict[str, Any]:
 def _units(metas: dict[str, dict[str, Any]]) -> dict[str, str]:
     """Only `unit` counts: beside `currency: USD`, the amounts could well be cents."""
     return {column: str(meta["unit"]) for column, meta in metas.items() if meta.get("unit")}
+
+
+def _categories(metas: dict[str, dict[str, Any]]) -> dict[str, bool]:
+    return {
+        column: YES_OR_NO.get(str(meta["list_values"]).lower(), False)
+        for column, meta in metas.items()
+        if "list_values" in meta
+    }
 
 
 def _tidy(markdown: str | None) -> str:

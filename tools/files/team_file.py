@@ -10,7 +10,7 @@ from typing import get_args
 from tools.context.descriptions import DEFINITION_CHARACTERS, Described, Weekday
 from tools.files import units
 from tools.files.user_files import known_keys
-from tools.files.yaml_file import Entries
+from tools.files.yaml_file import YES_OR_NO, Entries
 
 MONTHS = calendar.month_name[1:]
 
@@ -88,12 +88,16 @@ def _view(name: str, view: Entries) -> Described:
         if not isinstance(value, Entries):
             described.columns[column] = columns.text(column)
             continue
-        details = known_keys(value, ["description", "unit"])
+        details = known_keys(value, ["description", "unit", "list_values"])
         described.columns[column] = details.text("description")
         if unit := details.text("unit"):
             if not units.read_unit(unit):
                 raise details.error("unit", f'"{unit}" is not a unit. {units.ADVICE}')
             described.units[column] = unit
+        if listed := details.text("list_values").lower():
+            if listed not in YES_OR_NO:
+                raise details.error("list_values", '"list_values" must be yes or no.')
+            described.categories[column] = YES_OR_NO[listed]
     return described
 
 

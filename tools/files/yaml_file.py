@@ -9,6 +9,7 @@ import yaml
 from tools.errors import SetupError
 
 MAX_DEPTH = 40
+YES_OR_NO = {"yes": True, "true": True, "no": False, "false": False}
 
 
 class Entries(dict[str, Any]):
