@@ -14,6 +14,7 @@ from pydantic import BaseModel, Field
 
 from tools.errors import ToolError
 from tools.results import Chart, Result
+from tools.sources.grants import Grant
 from tools.sql.periods import frozen_period
 
 SHORTEST_MINUTES = 15
@@ -56,7 +57,7 @@ class Plan(BaseModel):
     cron: str
     timezone: str = "UTC"
     source: str
-    views: list[str]  # All behind the answer it came from: the SQL can quote their values.
+    grants: list[Grant] = []  # All behind the answer it came from: the SQL can quote their values.
     condition: Condition | None = None
     chart: Chart | None = None
 

@@ -25,6 +25,8 @@ class QueryLimits:
 
 
 class Result(BaseModel):
+    id: str = ""  # Such as "r1": its place among the results of its thread.
+    source: str = ""
     sql: str
     dialect: str  # sqlglot's name for it.
     views: list[str]  # The `Relation.name` of everything that the statement reads.

@@ -9,9 +9,11 @@ from bot.access.changes import Access
 from bot.access.grants import Grants
 from bot.access.names import is_person
 from bot.access.people import Unknown
+from bot.access.permit import Permit
 from bot.state.questions import TERMINAL
-from tools.sources.scope import Scope
+from tools.sources.grants import Grant
 
+NOT_IN_A_THREAD = "outside this thread"  # Slack takes no app's command in one.
 AUDIENCE_WORDS = (("guests", "has guests"), ("external", "is shared with another organisation"))
 
 
@@ -41,49 +43,37 @@ class AtTerminal:
     channel: str = TERMINAL
 
 
-@dataclass(frozen=True)
-class Permit:
-    scope: Scope
-    notes: str
-
-    def covers(self, source: str, views: Iterable[str]) -> bool:
-        same_source = source == self.scope.source.name
-        return all(same_source and view in self.scope.relations for view in views)
-
-
 class Gate:
     def __init__(self, grants: Grants, audiences: Audiences) -> None:
         self.grants = grants
         self.audiences = audiences
 
-    def open(self, place: Principal, source: str = "", relied_on: Iterable[str] = ()) -> Permit:
-        """What may be read here now. Refuses if any view already relied on no longer may."""
-        if not place.holder:
+    def open(self, principal: Principal, relied_on: Iterable[Grant] = ()) -> Permit:
+        """What may be read here now. Refuses if a grant that was relied on no longer stands."""
+        relied_on = set(relied_on)
+        if not principal.holder:
             raise _group_dm()
-        in_channel = place.channel == place.holder != TERMINAL
-        standing = self.grants.current(place.holder)
-        if standing.by_source and in_channel:
-            if not (audience := self.audiences.known(place.channel)):
-                audience = self._audience(place.channel)
-                standing = self.grants.current(place.holder)  # Asking Slack can take a while.
-            _require_approved(audience, standing.access)
-        if not standing.by_source:
-            # A mention does not say what kind of place it is in, and no grant would help a group.
-            if in_channel and self.audiences.is_group(place.channel):
+        in_channel = principal.channel == principal.holder != TERMINAL
+        current = self.grants.current(principal.holder)
+        if current.by_source and in_channel:
+            if not (audience := self.audiences.known(principal.channel)):
+                audience = self._audience(principal.channel)
+                current = self.grants.current(principal.holder)  # Asking Slack can take a while.
+            _require_approved(audience, current.access)
+        if not current.by_source:
+            # A mention does not say what kind of channel it is in, and no grant would help a group.
+            if in_channel and self.audiences.is_group(principal.channel):
                 raise _group_dm()
-            raise _revoked() if source else _no_grant(place.holder)
-        if standing.access.source not in self.grants.sources:
+            raise _revoked() if relied_on else _no_grant(principal.holder)
+        if not current.by_source.keys() & self.grants.sources.keys():
             raise AccessDenied(
                 "no_source",
-                f'The source "{standing.access.source}" is no longer set up. '
+                f'The source "{min(current.by_source)}" is no longer set up. '
                 "An admin can run: datadesk doctor",
             )
-        scope = self.grants.sources[standing.access.source].scope(
-            standing.by_source[standing.access.source]
-        )
-        permit = Permit(scope, standing.access.notes)
-        if source and (source != scope.source.name or not permit.covers(source, relied_on)):
-            raise _revoked()
+        permit = Permit.of(current.by_source, self.grants.sources, current.access.notes)
+        if lost := [grant for grant in relied_on if not permit.covers([grant])]:
+            raise permit.cannot_tell(lost) or _revoked()
         return permit
 
     def check_audience(self, access: Access) -> None:
@@ -108,7 +98,8 @@ def _require_approved(audience: Audience, access: Access) -> None:
         raise AccessDenied(
             "audience",
             f"This channel {why}, so data is paused here. "
-            f"An admin can allow that audience with: /datadesk audience {' '.join(kinds)}",
+            f"An admin can allow that audience by typing this {NOT_IN_A_THREAD}: "
+            f"/datadesk audience {' '.join(kinds)}",
         )
 
 
@@ -120,7 +111,8 @@ def _no_grant(holder: str) -> AccessDenied:
         )
     who = "You have no data of your own" if is_person(holder) else "This channel has no data"
     return AccessDenied(
-        "no_grant", f"{who} yet. An admin can use /datadesk allow VIEW, or run: {fix}"
+        "no_grant",
+        f"{who} yet. An admin can type /datadesk allow VIEW {NOT_IN_A_THREAD}, or run: {fix}",
     )
 
 

@@ -106,8 +106,11 @@ class Intake:
 
     def _follows_up(self, connection: sa.Connection, message: Question) -> bool:
         thread = connection.execute(_THREAD, message.model_dump()).first()
-        if thread is None or thread.mentions_only:
+        if thread is None:
             return False
+        if thread.mentions_only:  # Then only the answer to our own question counts.
+            latest = connection.execute(_LATEST_OUTCOME, message.model_dump()).scalar()
+            return bool(latest and latest.get("asks_back"))
         if message.user != thread.first_asker:
             require_mentions(connection, message.channel, message.thread_ts)
         return bool(thread.has_asked)
@@ -150,6 +153,16 @@ _THREAD = sa.select(
     )
     .label("has_asked"),
 ).where(threads.c.channel == _CHANNEL, threads.c.thread_ts == sa.bindparam("thread_ts"))
+_LATEST_OUTCOME = (
+    sa.select(questions.c.outcome)
+    .where(
+        questions.c.channel == _CHANNEL,
+        questions.c.thread_ts == sa.bindparam("thread_ts"),
+        questions.c.user == _USER,
+    )
+    .order_by(questions.c.seq.desc())
+    .limit(1)
+)
 _LOAD = sa.select(
     sa.select(sa.func.count()).where(work.c.channel == _CHANNEL).label("waiting"),
     sa.select(sa.func.count())

@@ -7,17 +7,18 @@ import sqlalchemy as sa
 from pydantic import BaseModel
 
 from bot.access.audit import Entry, record
-from bot.access.gate import Gate
+from bot.access.gate import NOT_IN_A_THREAD, AccessDenied, AtTerminal, Gate
 from bot.state.database import insert_new
 from bot.state.questions import Question, reference
 from bot.state.tables.knowledge import schedules
 from bot.state.tables.work import work
 from bot.state.work import add_work
-from tools.errors import SetupError
+from tools.errors import SetupError, ToolError
 from tools.plans import Plan
 
 MOST_PER_CHANNEL = 20
 MOST_FAILURES = 3
+WHERE_LISTED = f"type /datadesk schedules {NOT_IN_A_THREAD}"
 Action = Literal["pause", "resume", "run", "delete"]
 DONE: Mapping[Action, str] = {
     "pause": "Paused.",
@@ -53,7 +54,7 @@ class Schedules:
 
     def create(self, question: Question, plan: Plan, owner: str) -> Schedule:
         """The same plan, owner and channel give one schedule, however often it is confirmed."""
-        self.gate.open(question, plan.source, plan.views)
+        self.gate.open(question, plan.grants)
         schedule = Schedule(
             id=reference(question.channel, owner, plan.model_dump_json())[:8],
             channel=question.channel,
@@ -63,7 +64,7 @@ class Schedules:
             next_run_at=self._next(plan),
         )
         if (same := self.get(schedule.id)) and not same.next_run_at:
-            raise SetupError("That schedule exists, and is paused. Resume it: /datadesk schedules")
+            raise SetupError(f"That schedule exists, and is paused. To resume it, {WHERE_LISTED}.")
         here = sa.select(sa.func.count()).where(schedules.c.channel == question.channel)
         with self.state.begin(lock="schedules") as connection:
             if not insert_new(connection, schedules, schedule.model_dump(mode="json")):
@@ -71,7 +72,7 @@ class Schedules:
             if connection.execute(here).scalar_one() > MOST_PER_CHANNEL:
                 raise SetupError(
                     f"A channel can have {MOST_PER_CHANNEL} schedules. "
-                    "Delete one first: /datadesk schedules"
+                    f"To delete one first, {WHERE_LISTED}."
                 )
             self.audit(connection, schedule, owner, "created", plan.in_words())
             add_work(
@@ -92,6 +93,18 @@ class Schedules:
         found = found.where(schedules.c.owner == owner) if owner else found
         found = found.where(schedules.c.holder == holder) if holder else found
         return [Schedule(**row) for row in self.state.read(found)]
+
+    def obstacle(self, schedule: Schedule) -> str:
+        """Why it will not run when it is next due, or "". The audience is not looked at."""
+        if not schedule.next_run_at:
+            return schedule.paused_because
+        try:
+            self.gate.open(AtTerminal(schedule.holder), schedule.plan.grants)
+        except AccessDenied as denied:
+            return str(denied)
+        except ToolError:  # It will be tried until the source is back.
+            pass
+        return ""
 
     def act(self, id: str, action: Action, by: str, *, admin: bool) -> None:
         schedule = self.get(id)
@@ -158,7 +171,9 @@ class Schedules:
             outcome=outcome,
             reference=schedule.id,
             detail=detail,
-            **schedule.plan.model_dump(include={"source", "views", "sql"}),
+            source=schedule.plan.source,
+            views=sorted(grant.view for grant in schedule.plan.grants),
+            sql=schedule.plan.sql,
         )
         record(connection, entry)
 

@@ -1,28 +1,27 @@
 """From a question to its checked answer. The job, `ask` and `eval` all come through here."""
 
+import time
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 from bot.access.intake import Intake
-from bot.agent import figures, history, prompt
+from bot.access.permit import Permit
+from bot.agent import history
+from bot.agent.composing import compose, in_words
 from bot.agent.loop import Answer, Limits, converse
-from bot.agent.outcome import Outcome
-from bot.agent.prompt import Background
+from bot.agent.outcome import Evidence, Outcome
+from bot.agent.prompt import Background, correction_message
 from bot.agent.prompt_context import PromptBuilder, PromptContext
 from bot.agent.question_run import QuestionRun
 from bot.agent.steps import Caller, QuestionEnded, Watcher
 from bot.agent.tool_runner import ToolRunner, query_call
-from bot.agent.verified import Verified
 from bot.model.messages import Message, Model
 from bot.model.replies import NO_TEXT
 from bot.state.questions import Question
 from tools.calls.declaration import Declaration
-from tools.calls.propose_schedule import proposed_plan
-from tools.results import Result
-from tools.wording import listing, spelt_out
-
-NO_ANSWER = "The model gave no answer. Please ask again, perhaps in other words."
-OUT_OF_LIMITS = "I could not finish within my limits. Try a narrower question."
+from tools.results import QueryLimits
+from tools.wording import listing
 
 
 @dataclass(frozen=True)
@@ -38,10 +37,9 @@ class Answerer:
         self, question: Question, background: Background, caller: Caller, watcher: Watcher
     ) -> Outcome:
         """Work out the answer. `StoredAnswers.release` says whether it may still be shown."""
+        prepare = partial(self._prepare, question, background, caller, watcher)
         try:
-            context = caller.step(
-                "prompt", PromptContext, lambda: self._prepare(question, background, watcher)
-            )
+            context = caller.step("prompt", PromptContext, prepare)
         except QuestionEnded as ended:
             return ended.outcome
         run = QuestionRun(
@@ -54,125 +52,101 @@ class Answerer:
             caller,
             watcher,
         )
+        run.usage.seconds = context.seconds
         try:
-            if context.verified and (outcome := self._replay(run, context.verified)):
-                return outcome
-            return self._consult(run)
+            return self._replay(run) or self._consult(run)
         except QuestionEnded as ended:
-            update: dict[str, object] = {"usage": run.usage}
-            if ended.outcome.status != "refused":  # So that "try again" has something to refer to.
-                messages = [context.asked, _assistant(ended.outcome.text)]
-                update |= {"messages": messages, "quoted": context.quoted, "runs": run.runs}
-                update |= {"source": context.source, "views": run.views_behind("")}
-            return ended.outcome.model_copy(update=update)
+            if ended.outcome.status == "refused":
+                return ended.outcome.model_copy(update={"usage": run.usage})
+            # So that "try again" has something to refer to.
+            return _with_run(ended.outcome, run, [_assistant(ended.outcome.text)])
 
     def _prepare(
-        self, question: Question, background: Background, watcher: Watcher
+        self, question: Question, background: Background, caller: Caller, watcher: Watcher
     ) -> PromptContext:
+        started = time.monotonic()
         self.intake.check(question)
-        gate = self.tools.gate
-        if gate.grants.current(question.holder).by_source and not question.is_bare:
+        if self.tools.gate.grants.current(question.holder).by_source and not question.is_bare:
             watcher.start()  # Before the audience is checked, which can mean waiting for Slack.
-        permit = gate.open(question)
+        limits = QueryLimits(cancelled=caller.stopped, total_seconds=self.limits.tool_seconds)
+        permit = self.tools.open_afresh(question, limits)
         if question.is_bare:
-            text = (
-                'Ask me a question about your data, such as "how did last month compare with the '
-                'one before?", and follow up in the thread.\n'
-                f"Here I can read: {listing(permit.scope.relations)}."
-            )
-            raise QuestionEnded(
-                Outcome(status="answered", text=text, source=permit.scope.source.name)
-            )
-        return self.prompts.build(question, permit, background)
+            raise QuestionEnded(_hint(permit))
+        context = self.prompts.build(question, permit, background)
+        context.seconds = time.monotonic() - started
+        return context
 
     def _consult(self, run: QuestionRun) -> Outcome:
-        context, limits = run.context, self.limits
-        answer = converse(context.prompt, run.complete, run.run_tools, limits)
-        unverified = _unverified(run, answer)
-        if unverified and answer.complete and not limits.reached(run.usage):
-            answer = self._correct(run, answer, unverified)
-            unverified = _unverified(run, answer)
+        answer = converse(run.context.prompt, run.complete, run.run_tools, self.limits, run.usage)
+        outcome, problems = compose(answer, run)
+        if problems and answer.complete and not self.limits.reached(run.usage):
+            answer = self._correct(run, answer, problems)
+            outcome, _ = compose(answer, run)
+        return _with_run(outcome, run, [*answer.messages[len(run.context.prompt) :], _last(answer)])
 
-        text = _text(answer)
-        outputs = [run.output for run in run.runs]
-        down = any(o.failure == "down" for o in outputs) and not any(o.result for o in outputs)
-        failed = down or (answer.complete and not text)
-        exchange = [*answer.messages[len(context.prompt) :], _closing(answer)]
-        written = " ".join(m.text for m in exchange if m.role == "assistant")
-        return Outcome(
-            status="failed" if failed else "answered" if answer.complete else "incomplete",
-            text=text or (NO_ANSWER if answer.complete else OUT_OF_LIMITS),
-            by_model=bool(text),
-            source=context.source,
-            views=run.views_behind(written),
-            runs=run.runs,
-            messages=[context.asked, *exchange],
-            quoted=context.quoted,
-            unverified=unverified,
-            proposal=next(filter(None, map(proposed_plan, reversed(outputs))), None),
-            usage=run.usage,
-        )
-
-    def _correct(self, run: QuestionRun, draft: Answer, unverified: list[str]) -> Answer:
+    def _correct(self, run: QuestionRun, draft: Answer, problems: list[str]) -> Answer:
         """The model's one chance. If it fails to answer, the draft stands, with its marks."""
-        limits = self.limits
-        left = replace(
-            limits,
-            rounds=max(1, limits.rounds - run.rounds - 1),
-            tokens=limits.tokens - run.usage.total_tokens,
-            seconds=limits.seconds - run.usage.seconds,
-        )
-        messages = [*draft.messages, _closing(draft), prompt.correction_message(unverified)]
+        limits = replace(self.limits, rounds=max(1, self.limits.rounds - run.rounds - 1))
+        messages = [*draft.messages, _last(draft), correction_message(problems)]
         try:
-            second = converse(messages, run.complete, run.run_tools, left)
+            second = converse(messages, run.complete, run.run_tools, limits, run.usage)
         except QuestionEnded as ended:
             if ended.outcome.reason != "model":
                 raise
             return draft
-        return second if _text(second) else draft
+        return second if second.reply.text.strip() else draft
 
-    def _replay(self, run: QuestionRun, verified: Verified) -> Outcome | None:
-        """None if the query no longer runs, and then the model has a go."""
-        call = query_call(verified.sql)
-        run.run_tools([call], self.limits.seconds)
-        if not (result := run.runs[-1].output.result):
+    def _replay(self, run: QuestionRun) -> Outcome | None:
+        """None if no verified query fits, or it no longer runs. Then the model has a go."""
+        if not (verified := run.context.verified):
+            return None
+        call = query_call(verified.source, verified.sql, verified.chart)
+        run.run_tools([call], self.limits.tool_seconds - run.usage.seconds)
+        output = run.runs[-1].output
+        if not (result := output.result):
             return None
         return Outcome(
             status="answered",
             text=in_words(result),
-            source=run.context.source,
-            views=result.views,
+            sources=[verified.source],
+            readings=run.runs[-1].read,
             runs=run.runs,
+            evidence=[Evidence(id=result.id, chart=output.chart)],
             messages=history.told(run.context.asked.text, result),
             verified_by=verified.by,
             usage=run.usage,
         )
 
 
-def in_words(result: Result) -> str:
-    """What code can say of a result with no model. Longer results are left to the table."""
-    if len(result.rows) != 1:
-        return "Here is the result." if result.rows else "No rows matched."
-    cells = zip(result.columns[:8], result.rows[0], strict=False)
-    return "\n".join(f"{name}: {spelt_out(cell, 'no value')}" for name, cell in cells)
+def _hint(permit: Permit) -> Outcome:
+    """The reply to a mention with no question."""
+    views = [name for scope in permit.scopes.values() for name in scope.relations]
+    text = (
+        'Ask me a question about your data, such as "how did last month compare with the '
+        f'one before?", and follow up in the thread.\nHere I can read: {listing(views)}.'
+    )
+    return Outcome(status="answered", text=text, sources=list(permit.scopes))
 
 
-def _text(answer: Answer) -> str:
-    return answer.reply.text.strip() if answer.reply else ""
+def _with_run(outcome: Outcome, run: QuestionRun, exchange: list[Message]) -> Outcome:
+    """Add what was done on the way, and what later checks of access need to know."""
+    readings = run.readings()
+    known = {
+        "sources": run.context.sources,
+        "readings": readings,
+        "seen": list(set(run.relied_on) - set(readings)),
+        "runs": run.runs,
+        "messages": [run.context.asked, *exchange],
+        "quoted": run.context.quoted,
+        "usage": run.usage,
+    }
+    return outcome.model_copy(update=known)
 
 
-def _unverified(run: QuestionRun, answer: Answer) -> list[str]:
-    outputs = [run.output for run in run.runs]
-    results = [*run.context.results, *(o.result for o in outputs if o.result)]
-    plans = [plan.in_words() for plan in map(proposed_plan, outputs) if plan]
-    return figures.unverified(_text(answer), results, [*run.context.given, *plans])
-
-
-def _closing(answer: Answer) -> Message:
+def _last(answer: Answer) -> Message:
     """The reply as the history keeps it. Providers refuse an empty one, or unanswered calls."""
-    if answer.reply and _text(answer) and not answer.reply.calls:
-        return answer.reply.message
-    return _assistant(_text(answer) or NO_TEXT)
+    text = answer.reply.text.strip()
+    return answer.reply.message if text and not answer.reply.calls else _assistant(text or NO_TEXT)
 
 
 def _assistant(text: str) -> Message:

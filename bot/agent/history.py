@@ -4,13 +4,14 @@ import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from bot.access.gate import Permit
+from bot.access.permit import Permit
 from bot.agent.outcome import Outcome
 from bot.model.messages import Message
 from tools.results import Result
 
 CHARACTERS_PER_TOKEN = 3
 LEFT_OUT = json.dumps({"note": "This result is no longer shown. Call again if you need it."})
+WORDING_LEFT_OUT = "(This answer is no longer shown, since access has changed.)"
 
 
 @dataclass(frozen=True)
@@ -20,24 +21,24 @@ class Turn:
 
 
 def permitted(turns: Sequence[Turn], permit: Permit) -> list[Turn]:
-    """A turn goes whole when a view behind it does: its SQL and its answer can quote that view."""
+    """A turn goes whole when a view that its queries rest on is revoked, narrowed or redefined.
+    If the model had only seen that view, the queries stay and the model's own words go."""
     return [
-        turn
+        turn if permit.still_shows(turn.outcome.seen) else _without_wording(turn)
         for turn in turns
-        if turn.outcome.messages and permit.covers(turn.outcome.source, turn.outcome.views)
+        if turn.outcome.messages and permit.still_shows(turn.outcome.readings)
     ]
 
 
-def recall(turns: Sequence[Turn], permit: Permit, tokens: int) -> list[Message]:
-    """The turns as messages. To fit, old results go first, and then whole old questions."""
-    exchanges = []
-    for outcome in (turn.outcome for turn in turns):
-        outdated = {
-            run.call.id
-            for run in outcome.runs
-            if not permit.covers(outcome.source, run.output.listed)
-        }
-        exchanges.append([_without_result(m, outdated) for m in outcome.messages])
+def recall(turns: Sequence[Turn], question: Message, tokens: int) -> list[Message]:
+    """The turns and then the question. To fit, old results go first, then whole old questions."""
+    exchanges = [list(turn.outcome.messages) for turn in turns] + [[question]]
+    for turn, following in zip(turns, exchanges[1:], strict=True):
+        if turn.outcome.figures and "{{" in turn.outcome.messages[-1].text:
+            shown = json.dumps(turn.outcome.text, ensure_ascii=False)
+            text = f"Your last answer was shown as: {shown}\n\n{following[0].text}"
+            following[0] = Message(role="user", text=text)
+    asked = exchanges.pop()
 
     sizes = [_size(exchange) for exchange in exchanges]
     room = tokens * CHARACTERS_PER_TOKEN
@@ -47,20 +48,34 @@ def recall(turns: Sequence[Turn], permit: Permit, tokens: int) -> list[Message]:
             sizes[position] = _size(exchanges[position])
     while sum(sizes) > room:
         del sizes[0], exchanges[0]
-    return [message for exchange in exchanges for message in exchange]
+    return [message for exchange in (*exchanges, asked) for message in exchange]
 
 
 def told(question: str, result: Result) -> list[Message]:
     """An exchange for a query that ran with no model, so that a follow-up knows of it."""
-    rows = json.dumps(result.model_dump(include={"columns", "rows", "truncated"}))
+    rows = json.dumps(result.model_dump(include={"id", "columns", "rows", "truncated"}))
     return [
         Message(role="user", text=question),
         Message(role="assistant", text=f"I ran:\n{result.sql}\n\nThe result was:\n{rows}"),
     ]
 
 
-def _without_result(message: Message, ids: set[str] | None = None) -> Message:
-    if message.role == "tool" and (ids is None or message.call_id in ids):
+def _without_wording(turn: Turn) -> Turn:
+    lists = {run.call.id for run in turn.outcome.runs if run.listed}
+    messages = []
+    for message in turn.outcome.messages:
+        if message.role == "assistant":
+            text = "" if message.calls else WORDING_LEFT_OUT
+            messages.append(Message(role="assistant", text=text, calls=message.calls))
+        elif message.role == "user" and messages:  # A request to correct the words, quoting them.
+            messages.append(Message(role="user", text="Write your answer again."))
+        else:
+            messages.append(_without_result(message) if message.call_id in lists else message)
+    return Turn(turn.question, turn.outcome.model_copy(update={"messages": messages, "seen": []}))
+
+
+def _without_result(message: Message) -> Message:
+    if message.role == "tool":
         return Message(role="tool", call_id=message.call_id, text=LEFT_OUT)
     return message
 

@@ -5,10 +5,8 @@ from dataclasses import dataclass
 
 from bot.model.messages import Call, Message, Reply, ToolChoice, Usage
 
-CLOSING_SECONDS = 60
-
-# Each takes the seconds that it may use. A reply of None means that they ran out.
-Complete = Callable[[Sequence[Message], ToolChoice, float], tuple[Reply | None, Usage]]
+# Each takes the seconds that it may use.
+Complete = Callable[[Sequence[Message], ToolChoice, float], Reply]
 RunTools = Callable[[Sequence[Call], float], tuple[list[Message], Usage]]
 
 
@@ -19,37 +17,38 @@ class Limits:
     tokens: int = 400_000
     seconds: float = 300
 
+    @property
+    def tool_seconds(self) -> float:
+        """Tools stop early enough to leave time for the closing call."""
+        return self.seconds - min(60, self.seconds / 4)
+
     def reached(self, spent: Usage) -> bool:
-        return spent.total_tokens >= self.tokens or spent.seconds >= self.seconds
+        return spent.total_tokens >= self.tokens or spent.seconds >= self.tool_seconds
 
 
 @dataclass(frozen=True)
 class Answer:
     complete: bool
-    reply: Reply | None
+    reply: Reply
     messages: list[Message]  # All that came before the reply. Every call in it has its result.
 
 
 def converse(
-    prompt: Sequence[Message], complete: Complete, run_tools: RunTools, limits: Limits
+    prompt: Sequence[Message], complete: Complete, run_tools: RunTools, limits: Limits, spent: Usage
 ) -> Answer:
     """Alternate model and tools until the model answers or a limit is reached."""
     messages = list(prompt)
-    spent = Usage()
 
     for _ in range(limits.rounds):
-        reply, usage = complete(messages, "auto", limits.seconds - spent.seconds)
-        spent += usage
-        if reply is None:
-            break
+        reply = complete(messages, "auto", limits.seconds - spent.seconds)
+        spent += reply.usage
         if not reply.calls:
             return Answer(not reply.cut_off, reply, messages)
 
-        results, usage = run_tools(reply.calls, limits.seconds - spent.seconds)
+        results, usage = run_tools(reply.calls, limits.tool_seconds - spent.seconds)
         spent += usage
         messages += [reply.message, *results]
         if limits.reached(spent):
             break
 
-    reply, _usage = complete(messages, "none", min(CLOSING_SECONDS, limits.seconds))
-    return Answer(False, reply, messages)
+    return Answer(False, complete(messages, "none", limits.seconds - spent.seconds), messages)

@@ -1,15 +1,18 @@
-"""How a question ended. This is stored with the question, so fields are only ever added."""
+"""How a question ended. It is stored, so a change needs a default or a migration."""
 
 from typing import Literal
 
 from pydantic import BaseModel
 
+from bot.access.permit import Reading
+from bot.agent.references import Figure
 from bot.model.messages import Call, Message, Usage
 from bot.state.database import State
 from bot.state.questions import Question, load_question
 from tools.calls.dispatch import ToolOutput
 from tools.plans import Plan
-from tools.results import Result
+from tools.results import Chart, Result
+from tools.sources.grants import Grant
 
 Status = Literal["answered", "incomplete", "refused", "stopped", "failed"]
 # With Slack's own tables and charts, with the blocks that every workspace takes, or with none.
@@ -19,23 +22,41 @@ Layout = Literal["native", "classic", "text"]
 class ToolRun(BaseModel):
     call: Call
     output: ToolOutput
+    read: list[Reading] = []  # The views whose data or columns the output holds.
+    listed: list[Reading] = []  # Those that it only names.
     round: int = 1
     repeated: bool = False  # The output is that of an identical call before it.
 
 
+class Evidence(BaseModel):
+    """A result that is shown under the answer."""
+
+    id: str
+    table: bool = True
+    chart: Chart | None = None
+
+
 class Outcome(BaseModel):
     status: Status
-    text: str  # Markdown if a model wrote it, otherwise plain.
+    text: str  # As it is shown: Markdown if a model wrote it, otherwise plain.
     by_model: bool = False
     reason: str = ""  # Why it was refused or failed, in a word.
-    source: str = ""
-    views: list[str] = []  # Everything that the text may be built on, earlier questions included.
+    sources: list[str] = []  # Those that it was worked out with. With none, it shows no data.
+    readings: list[Reading] = []  # What its queries rest on, and those of the earlier questions.
+    seen: list[Reading] = []  # All else that the model was shown, which its wording can draw on.
     runs: list[ToolRun] = []
+    earlier: list[Result] = []  # Results of earlier questions that it refers to.
+    evidence: list[Evidence] = []
+    figures: list[Figure] = []
+    unverified: list[str] = []
+    options: list[str] = []  # What the asker can choose from, if the text asks them back.
+    asks_back: bool = False
+    conversational: bool = False  # It asks back or returns a greeting, so it needed no query.
+    missing_data: bool = False  # The model said that what was asked for is not here.
+    proposals: list[Plan] = []
     messages: list[Message] = []  # This exchange, as later questions send it to the model.
     quoted: list[str] = []  # The people whose words those messages quote.
-    unverified: list[str] = []
     verified_by: str = ""
-    proposal: Plan | None = None
     usage: Usage = Usage()
     layout: Layout = "native"  # The last that was tried, which decides the files that follow.
 
@@ -49,18 +70,27 @@ class Outcome(BaseModel):
 
     @property
     def results(self) -> list[Result]:
-        return [output.result for output in self.outputs if output.result]
+        """Those of its own queries, after the earlier ones that it refers to."""
+        return [*self.earlier, *(output.result for output in self.outputs if output.result)]
 
     @property
-    def charted(self) -> ToolOutput | None:
-        """The last query that came with a chart."""
-        return next((output for output in reversed(self.outputs) if output.chart), None)
+    def shown(self) -> list[tuple[Evidence, Result]]:
+        results = {result.id: result for result in self.results}
+        return [(one, results[one.id]) for one in self.evidence] if self.has_answer else []
+
+    @property
+    def grants(self) -> list[Grant]:
+        """What a query needs if it is kept: its SQL can quote the values of any of these."""
+        return sorted({one.grant for one in self.readings}, key=lambda one: one.fingerprint)
 
     @property
     def lacks_data(self) -> bool:
         """Whether a grant might have helped."""
-        missed = any(output.failure == "missing" for output in self.outputs)
-        return self.reason == "no_grant" or missed or (self.by_model and not self.results)
+        missed = self.missing_data or any(output.failure == "missing" for output in self.outputs)
+        untried = not (self.conversational or any(output.sql for output in self.outputs))
+        return (
+            self.reason == "no_grant" or missed or (self.by_model and untried and not self.earlier)
+        )
 
 
 def load_outcome(state: State, id: str) -> tuple[Question, Outcome] | None:
@@ -71,6 +101,10 @@ def load_outcome(state: State, id: str) -> tuple[Question, Outcome] | None:
 def ended(status: Status, text: str, reason: str) -> Outcome:
     """An ending that shows no data."""
     return Outcome(status=status, text=text, reason=reason)
+
+
+def stopped() -> Outcome:
+    return ended("stopped", "Stopped before I had an answer.", "stopped")
 
 
 def crashed() -> Outcome:

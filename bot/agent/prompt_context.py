@@ -6,7 +6,7 @@ from zoneinfo import ZoneInfo
 
 from pydantic import BaseModel
 
-from bot.access.gate import Permit
+from bot.access.permit import Permit, Reading
 from bot.agent import history, prompt
 from bot.agent.context_store import ContextStore
 from bot.agent.outcome import Outcome
@@ -14,21 +14,26 @@ from bot.agent.verified import Verified, VerifiedQueries
 from bot.model.messages import Message
 from bot.state.database import State
 from bot.state.questions import Question, earlier_in_thread
-from tools.results import Result
+from tools.results import Chart, Result
+from tools.wording import listing
 
 
 class PromptContext(BaseModel):
-    source: str
+    sources: list[str]
     prompt: list[Message]  # The system message, the history, and the question with its aids.
     asked: Message  # The question without its aids, as the history will keep it.
     wording: str  # The thread's questions, this one last.
     timezone: str
     quoted: list[str]
-    inherited: list[str]  # The views behind the history.
-    shown: dict[str, list[str]]  # The views that the prompt describes, with the values it gives.
-    results: list[Result]  # The history's, for the figure check.
-    given: list[str]  # Texts whose figures need no query.
+    inherited: list[Reading]  # What the history's queries rest on.
+    seen: list[Reading]  # All that the prompt describes, or that the history's wording could.
+    values: list[tuple[Reading, list[str]]]  # The data values that the prompt gives.
+    results: list[Result]  # The history's, which can be referred to.
+    charts: dict[str, Chart]  # Of those results, by id.
+    last_id: int  # The number of the thread's latest result, even if that is no longer shown.
+    given: list[str]  # Texts whose numbers may be repeated as conditions.
     verified: Verified | None  # The same question, to be run with no model.
+    seconds: float = 0  # How long it took to gather.
 
 
 @dataclass(frozen=True)
@@ -43,34 +48,72 @@ class PromptBuilder:
     ) -> PromptContext:
         first = question.ts == question.thread_ts
         stored = [] if first else earlier_in_thread(self.state, question)
-        turns = history.permitted(
-            [history.Turn(earlier.text, Outcome(**outcome)) for earlier, outcome in stored], permit
-        )
+        every_turn = [history.Turn(earlier.text, Outcome(**outcome)) for earlier, outcome in stored]
+        turns = history.permitted(every_turn, permit)
+        earlier = [output for turn in turns for output in turn.outcome.outputs]
         texts = [*(turn.question for turn in turns), question.text]
-        catalog = self.context.catalog(permit.scope)
-        overview = catalog.overview(" ".join(texts[-3:]))  # "And in March?" names no table.
+
+        catalogs = {name: self.context.catalog(scope) for name, scope in permit.scopes.items()}
+        topic = " ".join(texts[-3:])  # "And in March?" names no table.
+        overviews = {name: catalog.overview(topic) for name, catalog in catalogs.items()}
+        values = [
+            (permit.readings(source, [view])[0], shown)
+            for source, overview in overviews.items()
+            for view, shown in overview.shown.items()
+        ]
         similar = self.verified.similar(question.text, permit) if self.verified else []
-        same = [one for one in similar if one.answers(question.text)]
-        examples = "\n\n".join(one.as_example() for one in similar)
+        examples = [one for one in similar if permit.covers(one.grants)]
+        same = [one for one in (*examples, *similar) if one.answers(question.text)]
+        seen = {one for one, _ in values} | {one for turn in turns for one in turn.outcome.seen}
+        seen |= {Reading(**dict(grant)) for one in examples for grant in one.grants}
 
         now = datetime.fromtimestamp(question.asked_at, ZoneInfo(background.timezone))
         today, remarks = prompt.today_line(now), background.remarks
-        source = permit.scope.source
-        definitions = [one.meaning for one in catalog.definitions]
+        matches = _by_source(permit, {name: one.matches for name, one in overviews.items()})
+        aids = [matches, *_unreadable(permit), *(one.as_example() for one in examples)]
+        asked = prompt.question_message(question.text, today, remarks, *aids)
+        definitions = [one.meaning for catalog in catalogs.values() for one in catalog.definitions]
+        ids = (result.id for turn in every_turn for result in turn.outcome.results)
         return PromptContext(
-            source=source.name,
+            sources=list(permit.scopes),
             prompt=[
-                prompt.system_message(source.label, overview.stable, permit.notes),
-                *history.recall(turns, permit, self.history_tokens),
-                prompt.question_message(question.text, today, remarks, overview.matches, examples),
+                _system_message(permit, {name: one.stable for name, one in overviews.items()}),
+                *history.recall(turns, asked, self.history_tokens),
             ],
             asked=prompt.question_message(question.text, today, remarks),
             wording="\n".join(texts),
             timezone=background.timezone,
             quoted=sorted({remark.user for remark in remarks}),
-            inherited=sorted({view for turn in turns for view in turn.outcome.views}),
-            shown={view: [] for one in similar for view in one.views} | overview.shown,
-            results=[result for turn in turns for result in turn.outcome.results],
+            inherited=list({one for turn in turns for one in turn.outcome.readings}),
+            seen=list(seen),
+            values=[(one, shown) for one, shown in values if shown],
+            results=[output.result for output in earlier if output.result],
+            charts={one.result.id: one.chart for one in earlier if one.result and one.chart},
+            last_id=max((int(id[1:]) for id in ids), default=0),
             given=[*texts, today, permit.notes, *definitions, *(one.text for one in remarks)],
             verified=same[0] if same and not stored and not remarks else None,
         )
+
+
+def _system_message(permit: Permit, catalogs: dict[str, str]) -> Message:
+    dialects = " or ".join(dict.fromkeys(scope.source.label for scope in permit.scopes.values()))
+    several = f"{prompt.SEVERAL_SOURCES}\n\n" if len(catalogs) > 1 else ""
+    return prompt.system_message(dialects, several + _by_source(permit, catalogs), permit.notes)
+
+
+def _by_source(permit: Permit, texts: dict[str, str]) -> str:
+    if len(texts) == 1:
+        return next(iter(texts.values()))
+    return "\n\n".join(
+        f'# Source "{name}" ({permit.scopes[name].source.label})\n{text}'
+        for name, text in texts.items()
+        if text
+    )
+
+
+def _unreadable(permit: Permit) -> list[str]:
+    """So that the model does not call what is granted unavailable for good."""
+    lines = [f'The source "{name}" cannot be reached at the moment.' for name in permit.down]
+    if away := [view for name in permit.scopes for view in permit.unavailable(name)]:
+        lines.append(f"These are granted, but cannot be read at the moment: {listing(away)}.")
+    return lines

@@ -10,6 +10,7 @@ from dataclasses import dataclass, field, replace
 
 from pydantic import BaseModel
 
+from bot.access.permit import Reading
 from bot.agent.loop import Limits
 from bot.agent.outcome import ToolRun
 from bot.agent.prompt_context import PromptContext
@@ -20,14 +21,10 @@ from bot.state.questions import Question
 from tools.calls.declaration import Declaration
 from tools.calls.dispatch import ToolOutput
 from tools.calls.propose_schedule import vet_proposal
-from tools.results import QueryLimits
+from tools.results import QueryLimits, Result
 
 log = logging.getLogger(__name__)
-
-
-class Completion(BaseModel):
-    reply: Reply | None
-    usage: Usage
+WAITING = "Waiting for the database, which is busy or slow to answer…"
 
 
 class Round(BaseModel):
@@ -49,100 +46,116 @@ class QuestionRun:
     usage: Usage = field(default_factory=Usage)
     rounds: int = 0
 
-    def complete(
-        self, messages: Sequence[Message], choice: ToolChoice, seconds: float
-    ) -> tuple[Reply | None, Usage]:
+    @property
+    def relied_on(self) -> list[Reading]:
+        """All that the messages so far hold or name."""
+        named = (one for run in self.runs for one in (*run.read, *run.listed))
+        return list({*self.context.inherited, *self.context.seen, *named})
+
+    @property
+    def results(self) -> dict[str, Result]:
+        """What the model can refer to, by id."""
+        own = (run.output.result for run in self.runs if run.output.result)
+        return {result.id: result for result in (*self.context.results, *own)}
+
+    def complete(self, messages: Sequence[Message], choice: ToolChoice, seconds: float) -> Reply:
         self.watcher.start()
-        done = self.caller.step("model", Completion, lambda: self._ask(messages, choice, seconds))
-        self.usage += done.usage
-        return done.reply, done.usage
+        reply = self.caller.step("model", Reply, lambda: self._ask(messages, choice, seconds))
+        self.usage += reply.usage
+        return reply
 
     def run_tools(self, calls: Sequence[Call], seconds: float) -> tuple[list[Message], Usage]:
         self.rounds += 1
         done = self.caller.step("tools", Round, lambda: self._run_round(calls, seconds))
         self.usage += done.usage
         self.runs += done.runs
-        self.watcher.show(done.runs, self.context.source, self._in_messages())
+        self.watcher.show(done.runs, self.relied_on)
         return [_result_message(run) for run in done.runs], done.usage
 
-    def views_behind(self, written: str) -> list[str]:
-        """The views that were read, and those whose values the model took from its prompt."""
+    def readings(self) -> list[Reading]:
+        """The views that were read, and those whose values went from the prompt into a call."""
         arguments = " ".join(run.call.arguments for run in self.runs)
-        rows = " ".join(str(run.output.content.get("rows", "")) for run in self.runs)
-        read = {*self.context.inherited, *(view for run in self.runs for view in run.output.views)}
-        explained = {value for view in read for value in self.context.shown.get(view, [])}
-        quoted = {
-            view
-            for view, values in self.context.shown.items()
-            for value in set(values) - explained
-            if _quotes(arguments, value) or (_quotes(written, value) and not _quotes(rows, value))
+        read = {*self.context.inherited, *(one for run in self.runs for one in run.read)}
+        explained = {
+            value for one, values in self.context.values if one in read for value in values
         }
-        return sorted(read | quoted)
+        quoted = {
+            one
+            for one, values in self.context.values
+            if any(_quotes(arguments, value) for value in set(values) - explained)
+        }
+        return sorted(read | quoted, key=lambda one: (one.source, one.view, one.fingerprint))
 
-    def _in_messages(self) -> list[str]:
-        named = [view for run in self.runs for view in (*run.output.views, *run.output.listed)]
-        return [*self.context.inherited, *self.context.shown, *named]
-
-    def _ask(self, messages: Sequence[Message], choice: ToolChoice, seconds: float) -> Completion:
-        self.tools.gate.open(self.question, self.context.source, self._in_messages())
-        started = time.monotonic()
+    def _ask(self, messages: Sequence[Message], choice: ToolChoice, seconds: float) -> Reply:
+        deadline = time.monotonic() + seconds
+        self.tools.gate.open(self.question, self.relied_on)
 
         def ask(messages: Sequence[Message]) -> Reply:
-            left = seconds - (time.monotonic() - started)
-            tools, check_stop = self.declarations, self.caller.halt_if_stopped
-            return self.model.complete(messages, tools, choice, left, check_stop)
+            left, check_stop = deadline - time.monotonic(), self.caller.end_if_stopped
+            return self.model.complete(messages, self.declarations, choice, left, check_stop)
 
         try:
             try:
-                reply = ask(messages)
+                return ask(messages)
             except ModelError as error:
                 history_end = len(self.context.prompt) - 1
                 if not error.overflow or history_end == 1:
                     raise
-                reply = ask([messages[0], *messages[history_end:]])
+                return ask([messages[0], *messages[history_end:]])
         except ModelError as error:
             detail = error.detail or str(error)
             log.warning("model failed", extra={"reference": self.question.id, "detail": detail})
-            if (spent := time.monotonic() - started) < seconds:
-                raise
-            return Completion(reply=None, usage=Usage(model_calls=1, seconds=spent))
-        return Completion(reply=reply, usage=reply.usage)
+            raise
 
     def _run_round(self, calls: Sequence[Call], seconds: float) -> Round:
-        started = time.monotonic()
-        most = self.limits.calls_per_round
+        started, most = time.monotonic(), self.limits.calls_per_round
         limits = replace(
             self.tools.limits,
-            seconds=max(0.1, min(seconds, self.tools.limits.seconds)),
+            total_seconds=max(0.1, seconds),
             cancelled=self.caller.stopped,
+            on_wait=lambda: self.watcher.wait(WAITING),
         )
-        known = {_identity(run.call): run.output for run in self.runs if run.output != _TOO_MANY}
+        known = {_identity(run.call): run for run in self.runs if run.output != _TOO_MANY}
         new: dict[str, int] = {}
         for position, call in enumerate(calls[:most]):
             if _identity(call) not in known:
                 new.setdefault(_identity(call), position)
 
-        def run(position: int) -> ToolOutput:
+        def run(position: int) -> ToolRun:
             return self._run_call(calls[position], position, limits)
 
         with futures.ThreadPoolExecutor(most) as pool:
-            outputs = (pool.map if len(new) > 1 else map)(run, new.values())
-            known |= dict(zip(new, outputs, strict=True))
+            done = list((pool.map if len(new) > 1 else map)(run, new.values()))
+        self._give_ids(done)
+        known |= dict(zip(new, done, strict=True))
         runs = [
-            ToolRun(
-                call=call,
-                output=known[_identity(call)] if position < most else _TOO_MANY,
-                round=self.rounds,
-                repeated=position < most and position not in new.values(),
+            known[_identity(call)].model_copy(
+                update={
+                    "call": call,
+                    "round": self.rounds,
+                    "repeated": position not in new.values(),
+                }
             )
+            if position < most
+            else ToolRun(call=call, output=_TOO_MANY, round=self.rounds)
             for position, call in enumerate(calls)
         ]
         return Round(runs=runs, usage=Usage(seconds=time.monotonic() - started))
 
-    def _run_call(self, call: Call, position: int, limits: QueryLimits) -> ToolOutput:
+    def _run_call(self, call: Call, position: int, limits: QueryLimits) -> ToolRun:
         key, context = f"{self.question.id}:{self.rounds}:{position}", self.context
-        output = self.tools.run(self.question, call, context.source, limits, key=key)
-        return vet_proposal(output, context.wording, context.timezone, self.tools.state.now())
+        run = self.tools.run(self.question, call, limits, relied_on=self.relied_on, key=key)
+        now = self.tools.state.now()
+        run.output = vet_proposal(run.output, context.wording, context.timezone, now)
+        return run
+
+    def _give_ids(self, runs: Sequence[ToolRun]) -> None:
+        number = self.context.last_id + len(self.results) - len(self.context.results)
+        for output in (run.output for run in runs):
+            if output.result:
+                number += 1
+                output.result.id = f"r{number}"
+                output.content = {"id": output.result.id} | output.content
 
 
 def _result_message(run: ToolRun) -> Message:

@@ -1,7 +1,10 @@
 """What code, not the model, says under an answer."""
 
 from bot.agent.outcome import Outcome
+from tools.sql.sort_order import is_ranking
 from tools.wording import count, listing
+
+AUTHORSHIP = "Code wrote or traced each unmarked figure. The words and the queries are the model's."
 
 
 def receipt(outcome: Outcome) -> str:
@@ -19,16 +22,31 @@ def receipt(outcome: Outcome) -> str:
     )
 
 
+def origins(outcome: Outcome) -> list[str]:
+    """A line for each figure: its query, row and column, or its formula."""
+    return list(dict.fromkeys(f"{one.shown} ← {one.origin}" for one in outcome.figures))
+
+
+def authorship(outcome: Outcome) -> str:
+    if not (outcome.by_model and outcome.results):
+        return ""
+    return AUTHORSHIP if outcome.figures else "The words and the queries are the model's."
+
+
 def warnings(outcome: Outcome) -> list[str]:
-    results = outcome.results
+    used = {one.id for one in outcome.evidence} | {id for f in outcome.figures for id in f.results}
+    results = [result for result in outcome.results if result.id in used]
+    troubles = [o.content["error"] for o in outcome.outputs if o.failure in ("down", "absent")]
     figures = "; ".join(outcome.unverified[:20]) + ("; …" if outcome.unverified[20:] else "")
+    needed_a_query = outcome.by_model and (figures or not outcome.conversational)
     possible = [
         (outcome.status == "incomplete", "This answer is incomplete: I reached a limit first."),
+        *((True, trouble) for trouble in dict.fromkeys(troubles)),
         (
-            any(output.failure == "down" for output in outcome.outputs),
-            f'The database "{outcome.source}" is down or could not be reached.',
+            not outcome.results and any(o.failure == "timeout" for o in outcome.outputs),
+            "The database did not answer in time.",
         ),
-        (outcome.by_model and not results, "No query ran for this answer."),
+        (needed_a_query and not outcome.results, "No query ran for this answer."),
         (any(not result.rows for result in results), "A query was empty: no rows matched."),
         (
             any(result.truncated or result.cells_cut for result in results),
@@ -36,11 +54,11 @@ def warnings(outcome: Outcome) -> list[str]:
         ),
         (
             # "The best one" always fills LIMIT 1, and nobody takes one row for a total.
-            any(result.filled_limit and len(result.rows) > 1 for result in results),
+            any(one.filled_limit and len(one.rows) > 1 and not is_ranking(one) for one in results),
             "A query filled its own LIMIT, so more rows may exist.",
         ),
         (
-            bool(figures),
+            figures,
             f"Unverified: these marked figures could not be traced to a query result: {figures}",
         ),
     ]

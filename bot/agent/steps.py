@@ -6,10 +6,11 @@ from typing import TypeVar
 from pydantic import BaseModel
 
 from bot.access.gate import AccessDenied
-from bot.agent.outcome import Outcome, ToolRun, ended
+from bot.agent.outcome import Outcome, ToolRun, ended, stopped
 from bot.model.messages import ModelError
 from tools.errors import ToolError
 from tools.results import Json
+from tools.sources.grants import Grant
 
 Value = TypeVar("Value", bound=BaseModel)
 
@@ -30,7 +31,7 @@ class Watcher:
     def wait(self, why: str) -> None:
         """It is held up, until the next `show`. `why` is a sentence for the asker."""
 
-    def show(self, runs: Sequence[ToolRun], source: str, relied_on: Sequence[str]) -> None:
+    def show(self, runs: Sequence[ToolRun], relied_on: Sequence[Grant]) -> None:
         """A round of tool calls has ended. Their SQL can quote values, so check that `relied_on`
         is still granted just before showing it."""
 
@@ -49,19 +50,19 @@ class Caller:
 
         def attempt() -> Json:
             try:
-                self.halt_if_stopped()
+                self.end_if_stopped()
                 return {"value": work().model_dump(mode="json")}
             except (QuestionEnded, AccessDenied, ModelError, ToolError) as error:
-                return {"halt": ending(error).model_dump(mode="json")}
+                return {"ended": ending(error).model_dump(mode="json")}
 
         stored = self.checkpoint(name, attempt)
-        if "halt" in stored:
-            raise QuestionEnded(Outcome.model_validate(stored["halt"]))
+        if "ended" in stored:
+            raise QuestionEnded(Outcome.model_validate(stored["ended"]))
         return shape.model_validate(stored["value"])
 
-    def halt_if_stopped(self) -> None:
+    def end_if_stopped(self) -> None:
         if self.stopped():
-            raise QuestionEnded(ended("stopped", "Stopped before I had an answer.", "stopped"))
+            raise QuestionEnded(stopped())
 
 
 def ending(error: QuestionEnded | AccessDenied | ModelError | ToolError) -> Outcome:
@@ -72,5 +73,7 @@ def ending(error: QuestionEnded | AccessDenied | ModelError | ToolError) -> Outc
             return ended("refused", str(error), error.reason)
         case ModelError():
             return ended("failed", str(error), "model")
+        case ToolError(kind="cancelled"):
+            return stopped()
         case ToolError():
             return ended("failed", str(error), error.kind)

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import sqlalchemy as sa
 
 from bot.access import audit
-from bot.access.gate import AccessDenied, Gate, Permit
+from bot.access.gate import AccessDenied, Gate
+from bot.access.permit import Permit
 from bot.access.retention import finish_forgetting
 from bot.agent.outcome import Outcome, load_outcome
 from bot.agent.steps import ending
@@ -32,13 +33,13 @@ class StoredAnswers:
 
     def check(self, question: Question, outcome: Outcome) -> Permit:
         """Raises `AccessDenied` unless all that the outcome rests on is still granted."""
-        return self.gate.open(question, outcome.source, outcome.views)
+        return self.gate.open(question, outcome.readings)
 
     def release(self, question: Question, outcome: Outcome) -> Outcome:
         """Store and return what may be shown now: grants can change while an answer waits."""
-        if outcome.source:
+        if outcome.sources:
             try:
-                self.check(question, outcome)
+                self.gate.open(question, [*outcome.readings, *outcome.seen])
             except (AccessDenied, ToolError) as error:
                 outcome = ending(error).model_copy(update={"usage": outcome.usage})
         save_outcome(self.state, question, outcome.model_dump(mode="json"))
@@ -51,8 +52,8 @@ class StoredAnswers:
             now,
             kind="question",
             outcome=outcome.status,
-            source=outcome.source,
-            views=outcome.views,
+            source=", ".join(sorted({one.source for one in outcome.readings}) or outcome.sources),
+            views=sorted({one.view for one in outcome.readings}),
             tokens=outcome.usage.total_tokens,
             seconds=round(now - question.asked_at, 3),
             detail=question.text,

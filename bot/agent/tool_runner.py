@@ -3,17 +3,22 @@
 import json
 import time
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from bot.access import audit
 from bot.access.gate import Gate
+from bot.access.permit import Permit
 from bot.agent.context_store import ContextStore
+from bot.agent.outcome import ToolRun
 from bot.model.messages import Call
 from bot.state.database import State
 from bot.state.questions import Question
-from tools.calls.dispatch import TOOLS, Tool, ToolOutput, run_tool
+from tools.calls.dispatch import TOOLS, Tool
 from tools.calls.propose_schedule import ProposeSchedule
+from tools.calls.routing import run_on_sources
+from tools.errors import ToolError
 from tools.results import Chart, QueryLimits
+from tools.sources.grants import Grant
 
 ALL_TOOLS: tuple[type[Tool], ...] = (*TOOLS, ProposeSchedule)
 
@@ -25,27 +30,50 @@ class ToolRunner:
     context: ContextStore
     limits: QueryLimits  # The usual ones. A download passes larger ones to `run`.
 
+    def open_afresh(self, question: Question, limits: QueryLimits) -> Permit:
+        """A permit for the sources as they are now, after waiting out a short rebuild."""
+        sources = self.gate.grants.sources
+        granted = self.gate.grants.current(question.holder).by_source.keys() & sources.keys()
+        for name in granted:
+            try:
+                sources[name].refresh(limits)
+            except ToolError as error:
+                if error.kind == "cancelled" or len(granted) == 1:
+                    raise
+        permit = self.gate.open(question)
+        away = {name: views for name in permit.scopes if (views := permit.unavailable(name))}
+        for name, views in away.items():
+            sources[name].wait_for(views, limits)
+        return self.gate.open(question) if away else permit
+
     def run(
         self,
         question: Question,
         call: Call,
-        source: str,
         limits: QueryLimits,
         *,
-        relied_on: Iterable[str] = (),
+        relied_on: Iterable[Grant] = (),
         purpose: str = "",
         key: str | None = None,
-    ) -> ToolOutput:
+    ) -> ToolRun:
         """Raises `AccessDenied`. A call that is made again under one `key` is audited once."""
         started = time.monotonic()
-        scope = self.gate.open(question, source, relied_on).scope
-        output = run_tool(call.name, call.arguments, self.context.catalog(scope), limits, ALL_TOOLS)
+        permit = self.gate.open(question, relied_on)
+        catalogs = {name: self.context.catalog(scope) for name, scope in permit.scopes.items()}
+        limits = replace(limits, asker=question.holder)
+        output, parts = run_on_sources(
+            call.name, call.arguments, catalogs, limits, ALL_TOOLS, permit.why_unreadable
+        )
+        run = ToolRun(call=call, output=output)
+        for source, part in parts.items():
+            run.read += permit.readings(source, part.views)
+            run.listed += permit.readings(source, part.listed)
         entry = audit.about(
             question,
             self.state.now(),
             kind="tool",
             outcome=output.failure or "ok",
-            source=source,
+            source=", ".join(parts),
             views=output.views,
             rows=len(output.result.rows) if output.result else None,
             seconds=round(time.monotonic() - started, 3),
@@ -54,10 +82,10 @@ class ToolRunner:
         )
         with self.state.connection("write") as connection:
             audit.record(connection, entry, key)
-        return output
+        return run
 
 
-def query_call(sql: str, chart: Chart | None = None) -> Call:
+def query_call(source: str, sql: str, chart: Chart | None = None) -> Call:
     """The call for SQL that is stored."""
-    arguments = json.dumps({"sql": sql, "chart": chart and chart.model_dump()})
-    return Call(id="stored", name="run_query", arguments=arguments)
+    arguments = {"sql": sql, "chart": chart and chart.model_dump(), "source": source}
+    return Call(id="stored", name="run_query", arguments=json.dumps(arguments))

@@ -3,23 +3,29 @@
 import re
 from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
+from itertools import islice
 
-import sqlalchemy as sa
 from pydantic import BaseModel
 from rapidfuzz import fuzz, process
 
 from bot.access.audit import Entry, record
-from bot.access.gate import Permit
+from bot.access.permit import Permit
 from bot.state.database import State, upsert
 from bot.state.questions import reference
 from bot.state.tables.knowledge import verified
 from tools.errors import SetupError
+from tools.results import Chart, Json
+from tools.sources.grants import Grant, Rule
 from tools.sources.scope import Scope
+from tools.sql.mentions import names_and_values
 from tools.sql.periods import frozen_period
 
 EXAMPLES = 3
 LEAST_LIKENESS = 60
-_OF_SOURCE = verified.select().where(verified.c.source == sa.bindparam("source"))
+# Literals that say how to work something out, such as a LIMIT, a date format or an interval.
+_SETTING = re.compile(
+    r"\d{1,2}|100(\.0)?|[%ymd\W]*|now|(start of |-?\d* ?)(day|week|month|quarter|year)s?"
+)
 
 
 class Verified(BaseModel):
@@ -27,10 +33,19 @@ class Verified(BaseModel):
     source: str
     question: str
     sql: str
-    views: list[str]
+    grants: list[Grant]  # Those it was made under: its SQL and its question can quote their data.
+    chart: Chart | None = None
     replayable: bool  # False if its dates would not move with the calendar.
     by: str
     at: float
+
+    @property
+    def views(self) -> list[str]:
+        """One of another source is written after that source's name."""
+        return sorted(
+            one.view if one.source == self.source else f"{one.source}:{one.view}"
+            for one in self.grants
+        )
 
     def answers(self, question: str) -> bool:
         return self.replayable and _plain(question) == _plain(self.question)
@@ -45,20 +60,30 @@ class VerifiedQueries:
         self.state = state
 
     def prepare(
-        self, scope: Scope, question: str, sql: str, by: str, behind: Iterable[str]
+        self,
+        scope: Scope,
+        question: str,
+        sql: str,
+        by: str,
+        behind: Iterable[Grant],
+        chart: Chart | None = None,
     ) -> Verified:
-        """Raises `ToolError` if the guard refuses the SQL. A channel also needs the views `behind`
-        it: their values may be written into the SQL."""
+        """Raises `ToolError` if the guard refuses the SQL. A channel also needs the grants
+        `behind` it: their values may be written into the SQL."""
         if not _plain(question):
             raise SetupError("A verified query needs the question that it answers.")
         now = self.state.now()
         today = datetime.fromtimestamp(now, UTC).date()
+        grants = {*(scope.grants[view] for view in scope.check(sql)), *behind}
+        # Each region can have its own query for the same question.
+        rules = sorted(one.fingerprint for one in grants if one.rule != Rule())
         return Verified(
-            id=reference(scope.source.name, _plain(question))[:8],
+            id=reference(scope.source.name, _plain(question), *rules)[:8],
             source=scope.source.name,
             question=question.strip(),
             sql=sql,
-            views=sorted({*scope.check(sql), *behind}),
+            grants=sorted(grants, key=lambda one: one.fingerprint),
+            chart=chart,
             replayable=not frozen_period(sql, scope.source.dialect, question, today),
             by=by,
             at=now,
@@ -67,7 +92,7 @@ class VerifiedQueries:
     def add(self, queries: Sequence[Verified], by: str) -> None:
         with self.state.begin() as connection:
             for query in queries:
-                upsert(connection, verified, query.model_dump())
+                upsert(connection, verified, query.model_dump(mode="json"))
                 record(connection, self._entry(query, by, "verified"))
 
     def remove(self, id: str, by: str) -> None:
@@ -87,24 +112,45 @@ class VerifiedQueries:
         ]
 
     def similar(self, question: str, permit: Permit) -> list[Verified]:
-        """The likeliest first, among those whose views are all granted here."""
-        source = permit.scope.source.name
-        stored = self.state.read(_OF_SOURCE, source=source)
-        rows = [row for row in stored if permit.covers(source, row["views"])]
+        """The likeliest first, among those that may be used here."""
+        rows = self.state.read(verified.select().where(verified.c.source.in_(permit.scopes)))
         found = process.extract(
             _plain(question),
             [_plain(row["question"]) for row in rows],
             scorer=fuzz.token_sort_ratio,
             score_cutoff=LEAST_LIKENESS,
-            limit=EXAMPLES,
+            limit=None,
         )
-        return [Verified(**rows[position]) for _, _, position in found]
+        queries = (Verified(**rows[position]) for _, _, position in found)
+        usable = (
+            one
+            for one in queries
+            if permit.covers(one.grants) or (one.answers(question) and _tells_nothing(one, permit))
+        )
+        return list(islice(usable, EXAMPLES))
 
     def _entry(self, query: Verified, by: str, outcome: str) -> Entry:
-        what = query.model_dump(include={"source", "views", "sql"})
+        what: Json = query.model_dump(include={"source", "sql"}) | {"views": query.views}
         return Entry(
             at=self.state.now(), kind="admin", channel="", user=by, outcome=outcome, **what
         )
+
+
+def _tells_nothing(query: Verified, permit: Permit) -> bool:
+    """Whether its SQL can be shown under narrower rules than it was made under: it names no
+    hidden column, and has no value that the asker did not type, which could be a filtered row's.
+    """
+    scope = permit.scopes[query.source]
+    if any(one.source != query.source or one.view not in scope.grants for one in query.grants):
+        return False
+    names, values = names_and_values(query.sql, scope.source.dialect)
+    if any(
+        name.casefold() in names for one in query.grants for name in scope.hidden_columns(one.view)
+    ):
+        return False
+    if all(scope.grants[one.view].rule.where in ("", one.rule.where) for one in query.grants):
+        return True
+    return all(value in _plain(query.question) or _SETTING.fullmatch(value) for value in values)
 
 
 def _plain(question: str) -> str:

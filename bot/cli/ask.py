@@ -12,7 +12,7 @@ from bot.access.gate import AccessDenied, AtTerminal, Gate
 from bot.agent.answerer import Answerer
 from bot.agent.outcome import Outcome, ToolRun
 from bot.agent.prompt import Background
-from bot.agent.receipt import receipt, warnings
+from bot.agent.receipt import authorship, origins, receipt, warnings
 from bot.agent.steps import Caller, Watcher
 from bot.agent.stored_answers import StoredAnswers
 from bot.cli.arguments import channel_option, find_holder
@@ -20,10 +20,11 @@ from bot.cli.logs import start_logging
 from bot.cli.output import as_json_option, print_json, print_table, say
 from bot.cli.wiring import Parts
 from bot.slack.directory import known_zone
-from bot.slack.format.reply import answer_text
 from bot.state.questions import TERMINAL, Question, reference, store_question
 from tools.errors import ToolError
+from tools.render.numbers import format_row
 from tools.results import Json
+from tools.sources.grants import Grant
 
 
 @dataclass(frozen=True)
@@ -31,9 +32,9 @@ class PrintedProgress(Watcher):
     gate: Gate
     holder: str
 
-    def show(self, runs: Sequence[ToolRun], source: str, relied_on: Sequence[str]) -> None:
+    def show(self, runs: Sequence[ToolRun], relied_on: Sequence[Grant]) -> None:
         with suppress(AccessDenied, ToolError):  # The next step ends the question, and says why.
-            self.gate.open(AtTerminal(self.holder), source, relied_on)
+            self.gate.open(AtTerminal(self.holder), relied_on)
             for run in runs:
                 say(f"{run.output.summary}\n  {run.output.sql}".rstrip(), err=True)
 
@@ -92,6 +93,9 @@ def _as_json(question: Question, outcome: Outcome) -> Json:
         "status": outcome.status,
         "queries": queries,
         "usage": outcome.usage.model_dump(),
+        "figures": [figure.model_dump() for figure in outcome.figures],
+        "evidence": [one.id for one, _ in outcome.shown],
+        "options": outcome.options,
         "unverified": outcome.unverified,
         "warnings": warnings(outcome),
         "reference": question.id,
@@ -99,10 +103,10 @@ def _as_json(question: Question, outcome: Outcome) -> Json:
 
 
 def _print_answer(question: Question, outcome: Outcome) -> None:
-    say(answer_text(outcome) + "\n")
-    if outcome.results:
-        last = outcome.results[-1]
-        if len(last.rows) * len(last.columns) > 1:
-            print_table(last.columns, last.rows)
-    footer = [*warnings(outcome), receipt(outcome), f"Reference {question.id}"]
+    say("\n".join([outcome.text, *(f"- {option}" for option in outcome.options), ""]))
+    for _, result in outcome.shown:
+        if len(result.rows) * len(result.columns) > 1:
+            print_table(result.columns, (format_row(result, row, "") for row in result.rows))
+    footer = [*warnings(outcome), *origins(outcome), authorship(outcome), receipt(outcome)]
+    footer.append(f"Reference {question.id}")
     say("\n".join(filter(None, footer)))

@@ -11,6 +11,7 @@ from rich.console import Console
 from rich.progress import track
 
 from bot.access.gate import AccessDenied, AtTerminal
+from bot.access.permit import Permit
 from bot.agent.outcome import Outcome
 from bot.agent.steps import Watcher
 from bot.cli.arguments import channel_option, find_holder
@@ -51,7 +52,7 @@ def evaluate(
     min_accuracy: float,
     as_json: bool,
 ) -> None:
-    """Ask each question in FILE, and compare the rows of the last query with the known SQL's.
+    """Ask each question in FILE, and compare the rows that the answer shows with the known SQL's.
 
     FILE is JSON lines or YAML, each entry with a "question" and its "sql". The model is shown no
     verified queries.
@@ -61,26 +62,27 @@ def evaluate(
     start_logging(parts.settings)
     holder = find_holder(parts, channel)
     try:
-        scope = parts.gate.open(AtTerminal(holder)).scope
+        permit = parts.gate.open(AtTerminal(holder))
     except AccessDenied as refusal:
         raise SetupError(str(refusal)) from None
-    given = read_cases(file) if file else _verified_cases(parts, scope)
-    cases = [case for case in given if _applies(case, scope, db)]
+    given = read_cases(file) if file else _verified_cases(parts, permit)
+    cases = [(case, scopes) for case in given if (scopes := _scopes_for(case, permit, db))]
     if skipped := len(given) - len(cases):
         say(
             f"Skipped {skipped} of {len(given)}: they name another db, source or dialect.", err=True
         )
     if not cases:
-        raise SetupError(f"No question there is for this {scope.source.label} source. Check --db.")
+        raise SetupError("No question there is for a source that is granted here. Check --db.")
     limits = QueryLimits(
         rows=MOST_ROWS, bytes=20_000_000, seconds=parts.settings.query_timeout_seconds
     )
-    golds = [_gold(case, scope, limits) for case in cases]  # First, so a mistake costs no tokens.
+    # First, so that a mistake costs no tokens.
+    golds = [(case, _gold(case, scopes, limits)) for case, scopes in cases]
 
     answerer = replace(parts.answerer, prompts=replace(parts.answerer.prompts, verified=None))
     ask = partial(ask_question, answerer, parts.answers, holder, watcher=Watcher())
-    pairs = track(list(zip(cases, golds, strict=True)), "Asking", console=Console(stderr=True))
-    scores = [_score(ask, case, gold, scope, limits) for case, gold in pairs]
+    pairs = track(golds, "Asking", console=Console(stderr=True))
+    scores = [_score(ask, case, gold, permit, limits) for case, gold in pairs]
     report = _summary(answerer.model.name, scores)
     if as_json:
         print_json(report | {"results": scores})
@@ -97,27 +99,31 @@ def evaluate(
         raise SystemExit(1)
 
 
-def _applies(case: Case, scope: Scope, db: str) -> bool:
-    source = scope.source
-    return (
-        db.lower() in ("", case.db.lower())
-        and case.source.lower().replace("-", "_") in ("", source.name)
-        and case.dialect.lower() in ("", source.dialect, source.label.lower())
-    )
-
-
-def _verified_cases(parts: Parts, scope: Scope) -> list[Case]:
+def _scopes_for(case: Case, permit: Permit, db: str) -> list[Scope]:
     return [
-        Case(f"Verified query {one.id}", one.question, one.sql, one.id, source=one.source)
-        for one in parts.verified.all()
-        if one.replayable and all(view in scope.relations for view in one.views)
+        scope
+        for name, scope in permit.scopes.items()
+        if db.lower() in ("", case.db.lower())
+        and case.source.lower().replace("-", "_") in ("", name)
+        and case.dialect.lower() in ("", scope.source.dialect, scope.source.label.lower())
     ]
 
 
-def _gold(case: Case, scope: Scope, limits: QueryLimits) -> Result:
+def _verified_cases(parts: Parts, permit: Permit) -> list[Case]:
+    return [
+        Case(f"Verified query {one.id}", one.question, one.sql, one.id, source=one.source)
+        for one in parts.verified.all()
+        if one.replayable and permit.covers(one.grants)
+    ]
+
+
+def _gold(case: Case, scopes: Sequence[Scope], limits: QueryLimits) -> Result:
+    """Its rows on the first source that has its tables."""
     try:
-        gold = scope.query(case.sql, limits)
+        gold = scopes[0].query(case.sql, limits)
     except ToolError as error:
+        if error.kind == "missing" and scopes[1:]:
+            return _gold(case, scopes[1:], limits)
         raise SetupError(
             f"{case.place}: Its SQL does not run under these grants. {error}"
         ) from None
@@ -130,21 +136,24 @@ def _score(
     ask: Callable[[str], tuple[Question, Outcome]],
     case: Case,
     gold: Result,
-    scope: Scope,
+    permit: Permit,
     limits: QueryLimits,
 ) -> Json:
-    text = f"{case.question}\n{case.instructions}".strip()
-    question, outcome = ask(text)
-    got = outcome.results[-1] if outcome.results else None
-    try:
-        # Run again, because the model was shown only its first rows.
-        correct = bool(got and outcome.has_answer and same_rows(gold, scope.query(got.sql, limits)))
-    except ToolError:
-        correct = False
+    def matches(result: Result) -> bool:
+        try:  # Run again, because the model was shown only its first rows.
+            return same_rows(gold, permit.scopes[result.source].query(result.sql, limits))
+        except ToolError:
+            return False
+
+    question, outcome = ask(f"{case.question}\n{case.instructions}".strip())
+    shown = [result for _, result in outcome.shown]
+    right = next(filter(matches, shown), None)
+    got = right or next(reversed(shown or outcome.results), None)
     return {
         "id": case.id,
         "question": case.question,
-        "correct": correct,
+        "correct": bool(right),
+        "unverified": outcome.unverified,
         "status": outcome.status,
         "sql": got.sql if got else None,
         "model_calls": outcome.usage.model_calls,

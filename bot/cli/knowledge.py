@@ -1,5 +1,6 @@
 """Commands for what the team teaches the bot: `context` and `verified`."""
 
+from collections.abc import Mapping
 from pathlib import Path
 
 import click
@@ -13,6 +14,8 @@ from bot.state.questions import TERMINAL
 from tools.context.descriptions import Descriptions
 from tools.errors import SetupError, ToolError
 from tools.files.context_files import read_context
+from tools.sources.grants import Grant
+from tools.sources.source import Source
 from tools.wording import count
 
 
@@ -51,7 +54,7 @@ def list_verified(parts: Parts, as_json: bool) -> None:
     """List verified queries."""
     queries = parts.verified.all()
     if as_json:
-        print_json([query.model_dump() for query in queries])
+        print_json([one.model_dump(mode="json") | {"views": one.views} for one in queries])
         return
     rows = [
         (
@@ -94,8 +97,9 @@ def import_verified(parts: Parts, file: Path, source: str) -> None:
         try:
             chosen = parts.grants.source(source or case.source)
             scope = chosen.scope_of(frozenset(chosen.catalog()))
-            by, behind = case.by or TERMINAL, map(chosen.resolve, case.views)
-            query = parts.verified.prepare(scope, case.question, case.sql, by, behind)
+            by = case.by or TERMINAL
+            behind = [_whole_view(parts.sources, chosen, name) for name in case.views]
+            query = parts.verified.prepare(scope, case.question, case.sql, by, behind, case.chart)
             if queries.setdefault(query.id, query).sql != query.sql:
                 raise SetupError("This question is given twice, with other SQL. Keep one.")
         except (SetupError, ToolError) as error:
@@ -105,3 +109,9 @@ def import_verified(parts: Parts, file: Path, source: str) -> None:
     for query in queries.values():
         if not query.replayable:
             say(f'An example only, since its dates would not move: "{query.question}"')
+
+
+def _whole_view(sources: Mapping[str, Source], usual: Source, typed: str) -> Grant:
+    name, _, view = typed.partition(":")
+    source, view = (sources[name], view) if view and name in sources else (usual, typed)
+    return Grant(source=source.name, view=source.resolve(view))

@@ -11,7 +11,7 @@ import click
 
 from bot.access import audit as log
 from bot.agent.outcome import Outcome
-from bot.agent.receipt import warnings
+from bot.agent.receipt import origins, warnings
 from bot.cli.arguments import find_holder
 from bot.cli.output import as_json_option, print_json, print_table, say
 from bot.cli.wiring import Parts
@@ -100,8 +100,8 @@ def trace(parts: Parts, reference: str) -> None:
             say(f"  {run.output.content['error']}")
     spent = outcome.usage
     say(f"\n{outcome.status} {outcome.reason}".rstrip() + f": {outcome.text}")
-    for warning in warnings(outcome):
-        say(warning)
+    for line in (*origins(outcome), *warnings(outcome)):
+        say(line)
     tokens = f"{spent.total_tokens:,} tokens ({spent.cached_tokens:,} cached)"
     say(f"{spent.model_calls} model calls, {tokens}, {spent.seconds:.1f} s of work")
 

@@ -28,11 +28,12 @@ def list_schedules(parts: Parts, channel: str | None, as_json: bool) -> None:
             "owner": one.owner,
             "title": one.plan.title,
             "timing": one.plan.in_words(),
-            "next": one.next_run_at and moment(one.next_run_at),
-            "paused": one.paused_because,
+            "next": moment(one.next_run_at) if one.next_run_at and not obstacle else None,
+            "paused": obstacle,
             "sql": one.plan.sql,
         }
         for one in parts.schedules.all(holder=find_holder(parts, channel) if channel else "")
+        for obstacle in [parts.schedules.obstacle(one)]
     ]
     if as_json:
         print_json(rows)

@@ -170,7 +170,9 @@ class Parts(ExitStack):
             tokens=settings.max_question_tokens,
             seconds=settings.answer_timeout_seconds,
         )
-        declared = declarations(ALL_TOOLS, strict=settings.model_strict_tools)
+        declared = declarations(
+            ALL_TOOLS, strict=settings.model_strict_tools, several_sources=len(self.sources) > 1
+        )
         prompts = PromptBuilder(self.state, self.context, self.verified, settings.history_tokens)
         return Answerer(self.model, declared, self.tools, prompts, self.intake, limits)
 

@@ -12,6 +12,7 @@ from bot.agent.verified import Verified
 from tools.errors import SetupError
 from tools.files.user_files import load_yaml, read_bytes
 from tools.files.yaml_file import Entries
+from tools.results import Chart
 
 SHAPE = 'Each entry needs a "question" and its "sql".'
 
@@ -28,6 +29,7 @@ class Case:
     source: str = ""
     by: str = ""
     views: tuple[str, ...] = ()  # Needed for a verified query, besides those that it reads.
+    chart: Chart | None = None
 
 
 def read_cases(path: Path) -> list[Case]:
@@ -48,8 +50,11 @@ def read_cases(path: Path) -> list[Case]:
 
 
 def write_cases(queries: Iterable[Verified]) -> str:
-    fields = {"question", "sql", "source", "views", "by"}
-    entries = [query.model_dump(include=fields) for query in queries]
+    fields = {"question", "sql", "source", "by", "chart"}
+    entries = [
+        query.model_dump(include=fields, exclude_none=True) | {"views": query.views}
+        for query in queries
+    ]
     return yaml.safe_dump(entries, sort_keys=False, allow_unicode=True)
 
 
@@ -73,7 +78,11 @@ def _case(path: Path, line: int, entry: Any) -> Case:
         raise given.error(None, '"views" must be a list, such as ["orders"].')
     texts = {
         key: given.text(key) if isinstance(given[key], str) else str(given[key])
-        for key in Case.__dataclass_fields__.keys() - {"place", "views"}
+        for key in Case.__dataclass_fields__.keys() - {"place", "views", "chart"}
         if given.get(key)
     }
-    return Case(f"{path}, line {line}", views=tuple(map(str, views)), **texts)
+    try:
+        chart = Chart.model_validate(given["chart"]) if given.get("chart") else None
+    except ValueError:
+        raise given.error(None, '"chart" needs a kind ("line" or "bar"), x and a list y.') from None
+    return Case(f"{path}, line {line}", views=tuple(map(str, views)), chart=chart, **texts)

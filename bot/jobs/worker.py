@@ -142,6 +142,7 @@ class Worker:
             "tell_of_request": notices.tell_of_request,
             "tell_of_decision": notices.tell_of_decision,
             "tell_of_schedule": notices.tell_of_schedule,
+            "tell_of_choice": notices.tell_of_choice,
             "tell_owner": notices.tell_owner,
             "attach_answer": files.attach_answer,
             "attach_chart": files.attach_chart,

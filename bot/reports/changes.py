@@ -1,10 +1,10 @@
 """How a report's rows differ from those of its last run, in words."""
 
-from collections.abc import Iterator
 from decimal import Decimal
 from typing import Any
 
 from tools.plans import as_number
+from tools.render.numbers import format_cell, format_change, unit_of
 from tools.results import Result
 from tools.wording import count
 
@@ -26,15 +26,20 @@ def _difference(before: Result, now: Result) -> str:
     kinds = enumerate(zip(before.kinds, now.kinds, strict=True))
     measures = [place for place, pair in kinds if "number" in pair]
     old, new = _by_label(before, measures), _by_label(now, measures)
-    if len(before.rows) == len(now.rows) == 1:  # One row is itself, whatever period it names.
-        old, new = {"": before.rows[0]}, {"": now.rows[0]}
+    if len(before.rows) == len(now.rows) == 1 and (
+        old.keys() != new.keys() or now.kinds == ["number"] * len(now.kinds)
+    ):
+        # The one row can be another period's, or another country's.
+        label = f"{min(new)} against {min(old)}" if len(measures) < len(now.columns) else ""
+        old, new = {label: before.rows[0]}, {label: now.rows[0]}
     elif len(old) < len(before.rows) or len(new) < len(now.rows):
         return f"the rows differ ({len(before.rows):,} then, {len(now.rows):,} now)."
     changes = [
-        f"{label} {moved}".strip()
+        f"{_subject(label, now.columns[place])} {moved}"
         for label in new
         if label in old
-        for moved in _moves(now.columns, measures, old[label], new[label])
+        for place in measures
+        if (moved := _move(now, place, old[label][place], new[label][place]))
     ]
     if len(changes) > MOST_CHANGES:
         changes[MOST_CHANGES:] = [count(len(changes) - MOST_CHANGES, "more change", "more changes")]
@@ -44,19 +49,21 @@ def _difference(before: Result, now: Result) -> str:
     return f"{'; '.join(changes) or 'the figures are the same'}."
 
 
-def _moves(
-    columns: list[str], measures: list[int], old: list[Any], new: list[Any]
-) -> Iterator[str]:
-    for place in measures:
-        column, was, now = columns[place], _number(old[place]), _number(new[place])
-        if was == now:
-            continue
-        if was is None or now is None:
-            yield f"{column} {'has no value now' if now is None else 'had no value before'}"
-        else:
-            share = f" ({(now - was) / abs(was):+.1%})" if was else ""
-            direction = "up" if now > was else "down"
-            yield f"{column} {direction} {_short(abs(now - was))}{share} from {_short(was)}"
+def _subject(label: str, column: str) -> str:
+    """In a result of one row for each metric, the column is just "value" and the label names it."""
+    if label and column.lower() in ("value", "val", "amount", "figure"):
+        return label
+    return f"{column} for {label}" if label else column
+
+
+def _move(result: Result, place: int, old: Any, new: Any) -> str:
+    was, now = _number(old), _number(new)
+    if was == now:
+        return ""
+    if was is None or now is None:
+        return "has no value now" if now is None else "had no value before"
+    span = f"from {format_cell(result, place, was)} to {format_cell(result, place, now)}"
+    return f"{format_change(was, now, unit_of(result, place))}, {span}"
 
 
 def _by_label(result: Result, measures: list[int]) -> dict[str, list[Any]]:
@@ -67,7 +74,3 @@ def _by_label(result: Result, measures: list[int]) -> dict[str, list[Any]]:
 
 def _number(cell: Any) -> Decimal | None:
     return as_number(f"{cell:.{DIGITS}g}" if isinstance(cell, float) else cell)
-
-
-def _short(number: Decimal) -> str:
-    return f"{number:,.0f}" if abs(number) >= 10**DIGITS else f"{float(number):,.{DIGITS}g}"

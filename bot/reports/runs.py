@@ -8,10 +8,11 @@ import sqlalchemy as sa
 from pydantic import BaseModel
 
 from bot.access.gate import AccessDenied
+from bot.access.permit import Reading
 from bot.access.schedules import RunFailure, Schedule, Schedules
 from bot.agent import history
-from bot.agent.answerer import in_words
-from bot.agent.outcome import Outcome, ToolRun, load_outcome
+from bot.agent.composing import in_words
+from bot.agent.outcome import Evidence, Outcome, load_outcome
 from bot.agent.prompt import today_line
 from bot.agent.tool_runner import ToolRunner, query_call
 from bot.reports.changes import change
@@ -96,12 +97,13 @@ def run_report(tools: ToolRunner, schedule: Schedule, id: str, *, by_hand: bool)
         text=plan.title,
         asked_at=state.now(),
     )
-    call, purpose = query_call(plan.sql, plan.chart), f"schedule {schedule.id}"
-    output = tools.run(
-        question, call, plan.source, tools.limits, relied_on=plan.views, purpose=purpose, key=id
-    )
+    tools.open_afresh(question, tools.limits)
+    call, purpose = query_call(plan.source, plan.sql, plan.chart), f"schedule {schedule.id}"
+    run = tools.run(question, call, tools.limits, relied_on=plan.grants, purpose=purpose, key=id)
+    output = run.output
     if not (result := output.result):
-        raise ToolError(output.failure or "invalid", output.summary)
+        raise ToolError(output.failure or "invalid", output.content["error"])
+    result.id = "r1"
 
     heading, firing = plan.title, schedule.firing
     if plan.condition:
@@ -123,13 +125,13 @@ def run_report(tools: ToolRunner, schedule: Schedule, id: str, *, by_hand: bool)
         since = f"Since the last {'post' if plan.condition else 'run'}"
         lines.append(f"{since}: {change(before[0], result)}")
     today = today_line(datetime.fromtimestamp(state.now(), ZoneInfo(plan.timezone)))
-    output.chart = output.chart or suggest_chart(result)
     outcome = Outcome(
         status="answered",
         text="\n".join(filter(None, lines)),
-        source=plan.source,
-        views=sorted({*plan.views, *result.views}),
-        runs=[ToolRun(call=call, output=output)],
+        sources=[plan.source],
+        readings=[*run.read, *(Reading(**dict(grant)) for grant in plan.grants)],
+        runs=[run],
+        evidence=[Evidence(id=result.id, chart=output.chart or suggest_chart(result))],
         messages=history.told(f"{today}\n\nRun the scheduled report: {heading}", result),
     )
     return Report(question=question, outcome=outcome, firing=firing)

@@ -168,7 +168,10 @@ def test_a_revoked_views_values_never_reach_the_model_again(bot, end):
 
     bot.cli("revoke", SALES, "payroll") if end == "revoke" else bot.clock.advance(DAY + 1)
     bot.ask("Say that again", PAY, says("I cannot."), thread=thread)
-    assert "One is 5% off." in bot.sent_to_model(start)
+    # The rows of orders stay. The model's words go: it had seen payroll when it wrote them.
+    (_, rows) = (m for m in bot.model.requests[start]["messages"] if m["role"] == "tool")
+    assert "5% off" in rows["content"]
+    assert "One is 5% off." not in bot.sent_to_model(start)
     assert "payroll" not in json.dumps(bot.model.requests[start])
     bot.ask("Say that again", says("I cannot."), thread=second)
     bot.ask("Roles?", says("I cannot."))
@@ -185,7 +188,7 @@ def test_a_revocation_during_a_question_stops_its_next_tool_call_and_its_progres
     query.release()
 
     assert "no longer granted" in words(bot.reply(ts, FINANCE))
-    assert [e["outcome"] for e in bot.audit() if e["kind"] == "tool"] == ["missing"]
+    assert not [entry for entry in bot.audit() if entry["kind"] == "tool"]
     assert SECRET not in everything_in(bot, FINANCE)
     assert len(bot.model.requests) == 1
 

@@ -1,10 +1,8 @@
 import pytest
 
-from bot.access.gate import AtTerminal
 from bot.agent.history import LEFT_OUT, Turn, recall
 from bot.agent.outcome import Outcome
 from bot.model.messages import Call, Message
-from tests.rig import SALES
 
 
 def turn(name):
@@ -27,8 +25,9 @@ def turn(name):
         (0, {}),
     ],
 )
-def test_old_results_go_first_and_then_whole_questions(rig, tokens, kept):
-    with rig.new_parts() as parts:
-        messages = recall(list(map(turn, "abc")), parts.gate.open(AtTerminal(SALES)), tokens)
+def test_old_results_go_first_and_then_whole_questions(tokens, kept):
+    question = Message(role="user", text="d")
+    *messages, last = recall(list(map(turn, "abc")), question, tokens)
+    assert last == question
     assert len(messages) == 4 * len(kept)
     assert {m.call_id: m.text != LEFT_OUT for m in messages[2::4]} == kept

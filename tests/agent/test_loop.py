@@ -11,7 +11,7 @@ from bot.agent.steps import Watcher
 from bot.cli.ask import ask_question
 from bot.model.messages import Call, Message, Reply, Usage
 from tests.rig import SALES
-from tests.scripted import calls, fails, held, raw_call, says, together
+from tests.scripted import calls, fails, raw_call, says, together
 
 COUNT = calls("run_query", sql="SELECT count(*) FROM orders")
 OVERFLOW = fails(400, {"error": {"code": "context_length_exceeded", "message": "too long"}})
@@ -42,17 +42,10 @@ def test_each_bound_ends_in_one_call_with_no_tools(each_call, choices):
     def complete(messages, choice, seconds):
         asked.append(choice)
         message = Message(role="assistant", calls=[Call(id="1", name="t", arguments="")])
-        return Reply(message=message, text=""), each_call
+        return Reply(message=message, text="", usage=each_call)
 
-    answer = converse([], complete, lambda *_: ([], Usage()), Limits(3, 8, 100, 10))
+    answer = converse([], complete, lambda *_: ([], Usage()), Limits(3, 8, 100, 10), Usage())
     assert (asked, answer.complete) == (choices, False)
-
-
-def test_a_model_that_uses_up_the_time_still_gets_its_closing_call(rig):
-    slow = held(says("Too late."))
-    outcome = ask(rig, slow, says("So far, nothing."), ANSWER_TIMEOUT_SECONDS=2)
-    slow.release()
-    assert (outcome.status, outcome.text) == ("incomplete", "So far, nothing.")
 
 
 def test_an_answer_that_ran_out_of_tokens_is_incomplete(rig):
@@ -60,13 +53,13 @@ def test_an_answer_that_ran_out_of_tokens_is_incomplete(rig):
 
 
 def test_a_rounds_calls_run_at_once_and_keep_their_order(rig, monkeypatch):
-    all_started, run_tool = threading.Barrier(3), tool_runner.run_tool
+    all_started, run_tool = threading.Barrier(3), tool_runner.run_on_sources
 
     def in_step(*arguments):
         all_started.wait(10)
         return run_tool(*arguments)
 
-    monkeypatch.setattr(tool_runner, "run_tool", in_step)
+    monkeypatch.setattr(tool_runner, "run_on_sources", in_step)
     queries = (calls("run_query", sql=f"SELECT id FROM orders WHERE id = {n}") for n in (3, 1, 2))
     ask(rig, together(*queries), says("Done."))
     assert [result["rows"] for result in results(rig.model.requests[1])] == [[[3]], [[1]], [[2]]]
@@ -112,7 +105,7 @@ def test_the_draft_stands_if_its_correction_fails(rig):
     outcome = ask(rig, COUNT, says("There are 71."), fails(401))
     assert (outcome.status, outcome.text, outcome.unverified) == (
         "answered",
-        "There are 71.",
+        "There are 71 ⚠️.",
         ["71"],
     )
 
@@ -140,5 +133,6 @@ def test_an_overflow_is_named_and_the_thread_stays_usable(bot):
     ],
 )
 def test_a_value_from_the_prompt_ties_an_answer_to_the_view_that_alone_has_it(rig, sql, views):
-    rig.sql("UPDATE raw_orders SET note = 'DE'")
-    assert ask(rig, calls("run_query", sql=sql), says("Here.")).views == views
+    rig.sql("ALTER TABLE raw_orders ADD COLUMN country TEXT DEFAULT 'DE'")
+    outcome = ask(rig, calls("run_query", sql=sql), says("Here."))
+    assert [reading.view for reading in outcome.readings] == views

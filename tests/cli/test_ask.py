@@ -26,7 +26,7 @@ def test_ask_prints_json_and_keeps_progress_on_stderr(rig):
     result = rig.cli("ask", "--channel", SALES, "--json", "How", "many?")
 
     printed = json.loads(result.stdout)
-    assert (printed["answer"], printed["status"]) == ("3, of 71 in all.", "answered")
+    assert (printed["answer"], printed["status"]) == ("3, of 71 ⚠️ in all.", "answered")
     assert printed["unverified"] == ["71"]
     assert [query.get("rows") for query in printed["queries"]] == [None, [[3]]]
     assert "is available" in printed["queries"][0]["error"]

@@ -73,7 +73,7 @@ def talk(scoped, model, question="How many products?", *, catalog=True, after=No
 
     def complete(messages, choice, seconds):
         check_request({"model": "m", "messages": list(map(write_message, messages))})
-        return model.complete(messages, declarations(), choice, seconds), Usage()
+        return model.complete(messages, declarations(), choice, seconds)
 
     def run_tools(calls, seconds):
         outputs = {c.id: run_tool(c.name, c.arguments, scoped, QueryLimits()) for c in calls}
@@ -82,7 +82,7 @@ def talk(scoped, model, question="How many products?", *, catalog=True, after=No
 
     system = prompt.system_message("SQLite", scoped.overview(question).stable * catalog, "")
     asked = prompt.question_message(question, "Today is Monday.", [])
-    answer = converse(after or [system, asked], complete, run_tools, Limits(rounds=rounds))
+    answer = converse(after or [system, asked], complete, run_tools, Limits(rounds=rounds), Usage())
     return [*answer.messages, answer.reply.message]
 
 

@@ -54,8 +54,8 @@ def test_a_run_that_was_overtaken_by_one_that_then_died_is_started_again(bot):
     ts = bot.mention("q_one")
     reached(gate)
     state = bot.parts.state
-    reply = {"message": {"role": "assistant", "content": "Theirs."}, "text": "Theirs."}
-    theirs = {"position": 4, "name": "model", "output": {"value": {"reply": reply, "usage": {}}}}
+    reply = {"message": {"role": "assistant", "text": "Theirs."}, "text": "Theirs."}
+    theirs = {"position": 4, "name": "model", "output": {"value": reply}}
     state.write(steps.insert(), job=state.first(steps.select())["job"], **theirs)
 
     gate.release()

@@ -75,7 +75,7 @@ def test_a_report_runs_with_no_model_shows_the_change_and_can_be_followed_up(bot
     bot.idle()
     bot.sql("UPDATE raw_orders SET total = total * 2")
     (second,) = go_to(bot, "2030-04-01T07:00Z")  # Nine in summer time.
-    assert "revenue up 245.75 (+100.0%) from 245.75" in words(second)
+    assert "revenue up 100%, from 245.75 to 491.50" in words(second)
     assert len(bot.model.requests) == 2
 
     bot.slack.click(OTHER, second, "show_sql")
@@ -150,8 +150,7 @@ def test_the_button_schedules_a_trend_with_no_model(bot):
     assert "Wed 20 Mar 2030, 17:30; Thu 21 Mar" in words(bot.slack.modal(OTHER))
 
     (report,) = go_to(bot, "2030-03-20T17:30Z")
-    assert "table" in [block["type"] for block in report["blocks"]]
-    assert bot.slack.files[0].thread_ts == report["ts"]
+    assert {"data_table", "data_visualization"} <= {block["type"] for block in report["blocks"]}
     assert len(bot.model.requests) == 3
 
 
@@ -160,7 +159,7 @@ def test_a_channel_has_only_so_many(bot, monkeypatch):
     schedule(bot)
     schedule(bot, cron="0 9 * * TUE")
     assert len(bot.parts.schedules.all()) == 1
-    assert "Delete one first" in words(bot.slack.ephemerals(ASKER))
+    assert "To delete one first" in words(bot.slack.ephemerals(ASKER))
 
 
 @pytest.mark.parametrize(
@@ -239,7 +238,7 @@ def test_the_owner_or_an_admin_manages_it_from_anywhere(bot):
 
 
 def test_a_schedule_needs_the_views_whose_values_its_sql_quotes(bot):
-    schedule(bot, sql=f"{REVENUE} AND note IS NOT 'Alder Books'")
+    schedule(bot, sql=f"{REVENUE} AND note IS NOT 'ES'")
     bot.cli("revoke", SALES, "customers")
     assert go_to(bot, "2030-03-25T08:00Z") == []
     assert "no longer granted" in bot.parts.schedules.all()[0].paused_because

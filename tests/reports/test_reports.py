@@ -1,6 +1,6 @@
 import pytest
 
-from bot.agent.answerer import in_words
+from bot.agent.composing import in_words
 from bot.reports.changes import change
 from tools.errors import ToolError
 from tools.plans import Condition
@@ -16,16 +16,20 @@ def result(rows, truncated=False):
     ("before", "now", "words"),
     [
         ([["a", 1]], [["a", 1]], "no change."),
-        ([["May", "10.50"]], [["June", "8.40"]], "n down 2.1 (-20.0%) from 10.5."),
-        ([["202505", 1]], [["202506", 2]], "n up 1 (+100.0%) from 1."),
-        ([["a", 0]], [["a", 5]], "n up 5 from 0."),
+        (
+            [["May", "10.50"]],
+            [["June", "8.40"]],
+            "n for June against May down 20%, from 10.50 to 8.40.",
+        ),
+        ([["202505", 1]], [["202506", 2]], "n for 202506 against 202505 up 100%, from 1 to 2."),
+        ([["a", 0]], [["a", 5]], "n for a up 5, from 0 to 5."),
         ([["a", 4180.499999999996]], [["a", 4180.5]], "the figures are the same."),
-        ([["a", 10**12]], [["a", 10**12 + 5]], "n up 5 (+0.0%) from 1,000,000,000,000."),
-        ([["a", 5]], [["a", None]], "n has no value now."),
+        ([["a", 10**6]], [["a", 10**6 + 5]], "n for a up 0.0005%, from 1,000,000 to 1,000,005."),
+        ([["a", 5]], [["a", None]], "n for a has no value now."),
         (
             [["a", 1], ["b", 2]],
             [["b", 3], ["c", 1]],
-            "b n up 1 (+50.0%) from 2; 1 row new; 1 row gone.",
+            "n for b up 50%, from 2 to 3; 1 row new; 1 row gone.",
         ),
         ([["a", 1], ["a", 2]], [["a", 1]], "the rows differ (2 then, 1 now)."),
     ],
@@ -45,7 +49,7 @@ def test_a_condition_is_unknown_without_a_value(cells, holds):
 
 def test_rows_stay_themselves_when_a_column_of_nulls_gets_a_value():
     empty = result([["a", None], ["b", None]]).model_copy(update={"kinds": ["text", "text"]})
-    assert change(empty, result([["a", 1], ["b", None]])) == "a n had no value before."
+    assert change(empty, result([["a", 1], ["b", None]])) == "n for a had no value before."
 
 
 def test_a_large_threshold_is_written_in_full():
@@ -63,4 +67,14 @@ def test_a_cut_result_cannot_clear_an_alert():
 
 
 def test_one_row_is_told_without_a_floats_noise():
-    assert in_words(result([[None, 0.1 + 0.2]])) == "who: no value\nn: 0.3"
+    assert in_words(result([[None, 0.1 + 0.2]])) == "who: no value\nn: 0.30"
+
+
+def test_a_metric_is_named_by_its_label_and_written_as_a_person_would():
+    before, now = (
+        result([["Revenue", revenue], ["Orders", 3]]).model_copy(
+            update={"columns": ["metric", "value"]}
+        )
+        for revenue in ("1300.0000000000000000", "1200.3333333333333333")
+    )
+    assert change(before, now) == "Revenue down 7.7%, from 1,300.00 to 1,200.33."

@@ -146,7 +146,7 @@ def test_talk_in_a_joined_thread_costs_no_model_call(bot):
 
 
 def test_once_a_second_person_talks_only_mentions_count(bot):
-    thread = bot.ask("How many orders?", says("Which year?"))["thread_ts"]
+    thread = bot.ask("How many orders?", says("Quite a few."))["thread_ts"]
     bot.slack.say(SALES, OTHER, "they mean this year", thread)
     bot.idle()
     bot.slack.say(SALES, ASKER, "yes I do", thread)

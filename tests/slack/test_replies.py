@@ -15,7 +15,7 @@ HOSTILE = "<!channel> @here <@U0ADMIN> <http://127.0.0.1:9/x|see> http://127.0.0
 
 
 def table(reply):
-    (block,) = [block for block in reply["blocks"] if block["type"] == "table"]
+    (block,) = [block for block in reply["blocks"] if block["type"] == "data_table"]
     return [[cell["text"] for cell in row] for row in block["rows"]]
 
 
@@ -84,7 +84,7 @@ def test_a_cut_result_says_so_and_its_download_and_chart_are_whole(bot):
     reply = bot.ask("Trend?", calls("run_query", sql=sql, chart=chart), says("It rises."))
 
     assert "A result was cut" in words(reply)
-    assert len(table(reply)) == 21
+    assert len(table(reply)) == 51
     (picture,) = bot.slack.files
     assert picture.content.startswith(b"\x89PNG")
     assert "highest 27.2k" in picture.alt_text

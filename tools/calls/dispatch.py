@@ -17,17 +17,22 @@ from tools.context.scoped_catalog import ScopedCatalog
 from tools.errors import ToolError
 from tools.results import Json, QueryLimits
 
-__all__ = ["TOOLS", "Tool", "ToolOutput", "declarations", "run_tool"]
+__all__ = ["TOOLS", "Tool", "ToolOutput", "declarations", "read_arguments", "run_tool"]
 
 TOOLS: tuple[type[Tool], ...] = (ListTables, DescribeTable, RunQuery, FindValues)
+WHICH_SOURCE = "Needed only if several sources have a table of that name."
 MAX_ARGUMENT_CHARACTERS = 200_000
 
 
-def declarations(tools: Sequence[type[Tool]] = TOOLS, *, strict: bool = False) -> list[Declaration]:
+def declarations(
+    tools: Sequence[type[Tool]] = TOOLS, *, strict: bool = False, several_sources: bool = False
+) -> list[Declaration]:
     """The tools, in the part of JSON Schema that every provider takes."""
     declared = []
     for tool in tools:
         schema = tool.model_json_schema()
+        if several_sources:
+            schema["properties"]["source"] = {"type": "string", "description": WHICH_SOURCE}
         parameters = _plain(schema, schema.get("$defs", {}), strict)
         description = parameters.pop("description", "")
         declared.append(Declaration(tool.name, description, parameters, strict))
@@ -48,12 +53,7 @@ def run_tool(
         return failed(error, catalog, "Tool call")
 
 
-def _read_call(name: str, arguments: str, tools: Sequence[type[Tool]]) -> Tool:
-    known = {tool.name: tool for tool in tools}
-    if name not in known:
-        raise ToolError(
-            "invalid", f'There is no tool "{one_line(name, 60)}". Use: {", ".join(known)}.'
-        )
+def read_arguments(arguments: str) -> Json:
     if len(arguments) > MAX_ARGUMENT_CHARACTERS:
         raise ToolError(
             "invalid", f"The arguments are over {MAX_ARGUMENT_CHARACTERS:,} characters."
@@ -64,8 +64,17 @@ def _read_call(name: str, arguments: str, tools: Sequence[type[Tool]]) -> Tool:
         raise ToolError("invalid", f"The arguments are not valid JSON: {error}.") from None
     if not isinstance(fields, dict | None):
         raise ToolError("invalid", "The arguments must be a JSON object.")
+    return fields or {}
+
+
+def _read_call(name: str, arguments: str, tools: Sequence[type[Tool]]) -> Tool:
+    known = {tool.name: tool for tool in tools}
+    if name not in known:
+        raise ToolError(
+            "invalid", f'There is no tool "{one_line(name, 60)}". Use: {", ".join(known)}.'
+        )
     try:
-        return known[name].model_validate(fields or {})
+        return known[name].model_validate(read_arguments(arguments))
     except ValidationError as error:
         problems = [f"{'.'.join(map(str, one['loc']))}: {one['msg']}" for one in error.errors()]
         raise ToolError(

@@ -9,7 +9,7 @@ from tools.calls.tool import Tool, ToolOutput
 from tools.context.scoped_catalog import ScopedCatalog
 from tools.errors import ToolError
 from tools.plans import SHORTEST_MINUTES, Condition, Plan
-from tools.results import Chart, QueryLimits
+from tools.results import Chart, Json, QueryLimits
 
 
 class ProposeSchedule(Tool):
@@ -29,9 +29,9 @@ class ProposeSchedule(Tool):
     def run(self, catalog: ScopedCatalog, limits: QueryLimits) -> ToolOutput:
         output = RunQuery(sql=self.sql, chart=self.chart).run(catalog, limits)
         if output.result:
-            fields = self.model_dump() | {"chart": output.chart, "views": output.views}
+            fields = self.model_dump() | {"chart": output.chart}
             plan = Plan.model_validate(fields | {"source": catalog.scope.source.name})
-            output.content = output.content | {"proposal": plan.model_dump(mode="json")}
+            output.content = output.content | {"proposal": _described(plan)}
         return output
 
 
@@ -49,6 +49,10 @@ def vet_proposal(output: ToolOutput, wording: str, timezone: str, now: float) ->
     except ToolError as error:
         refused = {"content": {"error": str(error)}, "summary": f"Schedule refused: {error}"}
         return output.model_copy(update=refused | {"failure": error.kind, "result": None})
-    content = output.content | {"proposal": plan.model_dump(mode="json")}
+    content = output.content | {"proposal": _described(plan)}
     content["note"] = "Not scheduled yet. The asker is shown the details and a Confirm button."
     return output.model_copy(update={"content": content, "summary": "Proposed a schedule"})
+
+
+def _described(plan: Plan) -> Json:
+    return plan.model_dump(mode="json", exclude={"grants"})

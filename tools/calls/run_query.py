@@ -11,6 +11,7 @@ from tools.context.scoped_catalog import ScopedCatalog
 from tools.errors import ToolError
 from tools.render.chart_data import arrange
 from tools.results import Chart, Json, QueryLimits, Result
+from tools.sql.sort_order import is_ranking
 from tools.wording import count
 
 
@@ -31,6 +32,7 @@ class RunQuery(Tool):
             result = catalog.scope.query(self.sql, limits)
         except ToolError as error:
             return failed(error, catalog, "Query", self.sql)
+        result.source, result.units = catalog.scope.source.name, catalog.units(result)
         content: Json = {
             "columns": result.columns,
             "rows": result.rows,
@@ -65,7 +67,7 @@ def _warnings(result: Result) -> list[str]:
         )
     if result.cells_cut:
         warnings.append("Long values were cut short.")
-    if result.filled_limit:
+    if result.filled_limit and not is_ranking(result):
         warnings.append(
             "The query filled its own LIMIT, so more rows may exist. row_count is not a total."
         )

@@ -79,6 +79,10 @@ def format_cell(result: Result, column_index: int, value: Any) -> str:
     return format_number(number, unit_of(result, column_index), _numbers(result, column_index))
 
 
+def format_row(result: Result, row: Sequence[Any], null: str) -> list[str]:
+    return [null if cell is None else format_cell(result, at, cell) for at, cell in enumerate(row)]
+
+
 def format_number(
     number: Decimal, unit: str = "", among: Sequence[Decimal] = (), places: int | None = None
 ) -> str:

@@ -1,22 +1,20 @@
 """How far a statement fixes the order of its rows."""
 
+import re
 from collections.abc import Sequence
 
 import sqlglot
 from sqlglot import exp
 from sqlglot.errors import SqlglotError
 
+from tools.results import Result
 from tools.sql.provenance.statement import arms
 
 
 def sort_columns(sql: str, dialect: str, columns: Sequence[str]) -> list[int]:
     """The columns whose order the outermost query fixes; all of them if a sort key is unseen."""
-    try:
-        tree = sqlglot.parse_one(sql, read=dialect)
-    except SqlglotError:
+    if not (tree := _outermost(sql, dialect)):
         return list(range(len(columns)))
-    while isinstance(tree, exp.Subquery) and not tree.args.get("order"):
-        tree = tree.this
     order = tree.args.get("order")
     selected = [each.unalias().sql().lower() for each in next(arms(tree), [])]
     names = [name.lower() for name in columns]
@@ -34,3 +32,25 @@ def sort_columns(sql: str, dialect: str, columns: Sequence[str]) -> list[int]:
         else:
             return list(range(len(columns)))
     return found
+
+
+def is_ranking(result: Result) -> bool:
+    """Whether its LIMIT picks a "top 3" or the latest few, and so cuts nothing that was wanted."""
+    tree = _outermost(result.sql, result.dialect)
+    if not tree or not (order := tree.args.get("order")):
+        return False
+    places = sort_columns(result.sql, result.dialect, result.columns)
+    key = order.expressions[0]
+    if re.search(r"(^|_)(?i:id)$|[a-z]Id$", key.this.name or result.columns[places[0]]):
+        return False
+    return bool(key.args.get("desc")) or result.kinds[places[0]] != "text"
+
+
+def _outermost(sql: str, dialect: str) -> exp.Expr | None:
+    try:
+        tree = sqlglot.parse_one(sql, read=dialect)
+    except SqlglotError:
+        return None
+    while isinstance(tree, exp.Subquery) and not tree.args.get("order"):
+        tree = tree.this
+    return tree

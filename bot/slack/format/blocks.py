@@ -38,8 +38,8 @@ def code(text: str, most: int = 10_000) -> Json:
     }
 
 
-def button(label: str, action: str, value: str, style: str = "") -> Json:
-    text = plain(label, 75) | {"emoji": True}  # Labels are ours, and Slack stores 👍 as :+1:.
+def button(label: str, action: str, value: str, style: str = "", *, by_us: bool = True) -> Json:
+    text = plain(label, 75) | {"emoji": by_us}  # Slack stores our 👍 as :+1:.
     element = {"type": "button", "text": text, "action_id": action, "value": value}
     return element | ({"style": style} if style else {})
 

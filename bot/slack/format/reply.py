@@ -1,32 +1,29 @@
 """The final reply: the answer, its table, the receipt and the buttons."""
 
-from collections.abc import Sequence
+import json
+from collections.abc import Iterator, Sequence
 from itertools import islice
-from typing import Any
 
-from bot.agent import figures
 from bot.agent.outcome import Outcome
-from bot.agent.receipt import receipt, warnings
+from bot.agent.receipt import authorship, origins, receipt, warnings
 from bot.slack.format import blocks
+from bot.slack.format.charts import native_charts
 from bot.slack.format.markdown import as_plain, rich_text
+from bot.slack.format.tables import classic_table, native_table, text_table
 from bot.slack.format.text import clip, escape, fallback
 from bot.slack.outbound.poster import Draft
 from bot.state.questions import Question
 from tools.plans import Plan
-from tools.results import Json, Result
-from tools.wording import spelt_out
+from tools.results import Json
+from tools.wording import count
 
 # Slack has been seen to refuse a message of 11,341 characters.
 MESSAGE_CHARACTERS = 10_000
 ANSWER_CHARACTERS = 6_000
 SHORT_BYTES = 2_700  # With the receipt, under the length at which Slack splits plain text.
-TABLE_ROWS, TABLE_COLUMNS, CELL_CHARACTERS = 20, 12, 100
+ORIGIN_CHARACTERS = 750
 IN_A_FIGURE = "0123456789.,' \u00a0\u202f"
 SHORTENED = "This is shortened. The whole answer is attached to the thread as a file."
-
-
-def answer_text(outcome: Outcome) -> str:
-    return figures.mark(outcome.text, outcome.unverified) if outcome.unverified else outcome.text
 
 
 def final_reply(question: Question, outcome: Outcome, verifier: str = "") -> Draft:
@@ -38,21 +35,24 @@ def final_reply(question: Question, outcome: Outcome, verifier: str = "") -> Dra
     footer = "\n".join(notes)
     if shortened:
         notes.insert(0, SHORTENED)
+    text += "".join(f"\n• {label}" for label in option_labels(outcome))
 
-    parts = [body]
-    room = MESSAGE_CHARACTERS - len(text) - len(footer)
-    if outcome.proposal:
-        parts += _proposal(question, outcome.proposal, room)
-    elif outcome.results and outcome.has_answer:
-        parts += _table(outcome.results[-1], room)
-    parts += map(blocks.note, notes)
+    traced = _traced(outcome)
+    room = MESSAGE_CHARACTERS - len(text) - len(footer) - len(traced)
+    parts = [body, *_options(question, outcome)]
+    if outcome.proposals:
+        parts += _proposals(question, outcome.proposals, room)
+    else:
+        parts += _evidence(outcome, room)
+    parts += map(blocks.note, filter(None, [*notes, traced]))
     if buttons := _buttons(question, outcome):
         parts.append(blocks.actions(*buttons))
 
+    native = any(part["type"] in ("data_table", "data_visualization") for part in parts)
     short = fallback(text, SHORT_BYTES)
     short += f"\n{SHORTENED}" if shortened or short != escape(text) else ""
     whole = fallback("\n".join([text, "", *notes]), 39_000)
-    return Draft(whole, parts, f"{short}\n\n{fallback(footer, 1_000)}")
+    return Draft(whole, parts, f"{short}\n\n{fallback(footer, 1_000)}", native)
 
 
 def was_shortened(outcome: Outcome) -> bool:
@@ -72,7 +72,7 @@ def _body(outcome: Outcome) -> tuple[Json, str, bool]:
     """The answer's block, its plain text, and whether it had to be shortened."""
     if not outcome.by_model:
         return blocks.section(outcome.text), clip(outcome.text, 3_000), len(outcome.text) > 3_000
-    whole, most = answer_text(outcome), ANSWER_CHARACTERS
+    whole, most = outcome.text, ANSWER_CHARACTERS
     while True:  # Aligning a table makes it longer.
         # Half a figure is a wrong figure.
         part = whole if len(whole) <= most else whole[:most].rstrip(IN_A_FIGURE) + " …"
@@ -82,50 +82,69 @@ def _body(outcome: Outcome) -> tuple[Json, str, bool]:
         most //= 2
 
 
-def _table(result: Result, room: int) -> list[Json]:
-    if not result.rows or len(result.rows) == len(result.columns) == 1:
-        return []
-    rows: list[list[str]] = []
-    for row in [result.columns, *result.rows[:TABLE_ROWS]]:
-        cells = [_cell(value) for value in row[:TABLE_COLUMNS]]
-        if (room := room - sum(map(len, cells))) < 0:
-            break
-        rows.append(cells)
-    table = {
-        "type": "table",
-        "column_settings": [
-            {"align": "right" if kind == "number" else "left"}
-            for kind in result.kinds[:TABLE_COLUMNS]
-        ],
-        "rows": [[{"type": "raw_text", "text": cell} for cell in row] for row in rows],
-    }
-    if len(rows) > len(result.rows) and len(result.columns) <= TABLE_COLUMNS:
-        return [table]
-    if len(rows) < 2:
-        return [blocks.note("The rows do not fit here. Download CSV has them.")]
-    shown = f"The first {len(rows) - 1} rows and {len(rows[0])} columns. Download CSV has the rest."
-    return [table, blocks.note(shown)]
+def _traced(outcome: Outcome) -> str:
+    """Where each figure comes from, as far as that fits. Show SQL has them all."""
+    lines, left = origins(outcome), 0
+    while sum(len(line) + 1 for line in lines) > ORIGIN_CHARACTERS:
+        lines, left = lines[:-1], left + 1
+    more = f"{count(left, 'more figure', 'more figures')} under Show SQL." if left else ""
+    return "\n".join(filter(None, [*lines, more, authorship(outcome)]))
 
 
-def _cell(value: Any) -> str:
-    return clip(spelt_out(value, "NULL").strip(), CELL_CHARACTERS) or "(empty)"
-
-
-def _proposal(question: Question, plan: Plan, room: int) -> list[Json]:
-    return [
-        blocks.section(f"Proposed: {plan.title}\n{plan_in_words(plan, question.asked_at)}"),
-        blocks.code(plan.sql, max(500, room - 1_000)),
-        blocks.actions(blocks.button("Confirm", "confirm_schedule", question.id, "primary")),
+def _evidence(outcome: Outcome, room: int) -> list[Json]:
+    charts, parts = native_charts(outcome), []
+    room -= sum(len(json.dumps(chart["chart"]["axis_config"])) for chart in charts.values())
+    # A chart that follows as a picture may never arrive, so its rows are shown too.
+    tabled = [
+        result.id
+        for shown, result in outcome.shown
+        if (shown.table or result.id not in charts) and len(result.rows) * len(result.columns) > 1
     ]
+    for shown, result in outcome.shown:
+        if result.id in charts:
+            parts.append(charts[result.id])
+        if result.id not in tabled:
+            continue
+        title = shown.chart.title if shown.chart else ""
+        caption, share = (
+            clip(f"{result.id}: {title or ', '.join(result.columns)}", 100),
+            room // len(tabled),
+        )
+        if outcome.layout == "native":
+            parts += native_table(result, caption, share)
+        else:
+            parts += [blocks.note(caption)] if len(tabled) > 1 else []
+            parts += (classic_table if result.id == tabled[0] else text_table)(result, share)
+    return parts
+
+
+def option_labels(outcome: Outcome) -> list[str]:
+    return [as_plain(rich_text(option)) for option in outcome.options]
+
+
+def _options(question: Question, outcome: Outcome) -> list[Json]:
+    buttons = [
+        blocks.button(label, f"choose_option_{place}", f"{question.id}:{place}", by_us=False)
+        for place, label in enumerate(option_labels(outcome))
+    ]
+    return [blocks.actions(*buttons)] if buttons else []
+
+
+def _proposals(question: Question, plans: Sequence[Plan], room: int) -> Iterator[Json]:
+    for place, plan in enumerate(plans):
+        yield blocks.section(f"Proposed: {plan.title}\n{plan_in_words(plan, question.asked_at)}")
+        yield blocks.code(plan.sql, max(200, room // len(plans) - 500))
+        value = f"{question.id}:{place}"
+        yield blocks.actions(blocks.button("Confirm", "confirm_schedule", value, "primary"))
 
 
 def _buttons(question: Question, outcome: Outcome) -> Sequence[Json]:
-    has_rows = outcome.has_answer and bool(outcome.results)
+    has_rows = bool(outcome.shown)
     asked = question.ts != question.id  # Not a scheduled report.
     possible = [
-        (any(output.sql for output in outcome.outputs), "Show SQL", "show_sql"),
+        (outcome.results or any(output.sql for output in outcome.outputs), "Show SQL", "show_sql"),
         (has_rows, "Download CSV", "download_csv"),
-        (has_rows and asked and not outcome.proposal, "Schedule", "open_schedule"),
+        (has_rows and asked and not outcome.proposals, "Schedule", "open_schedule"),
         (outcome.lacks_data, "Request access", "open_request"),
         (outcome.by_model or has_rows, "👍", "rate_good"),
         (outcome.by_model or has_rows, "👎", "rate_bad"),

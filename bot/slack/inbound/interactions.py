@@ -9,6 +9,7 @@ from slack_bolt import Ack, App, Respond
 
 from bot.access.gate import AccessDenied
 from bot.access.people import People
+from bot.agent.directives import MOST_OPTIONS
 from bot.slack.api import Slack, SlackRefused
 from bot.slack.format import blocks
 from bot.slack.format.text import clip, fallback
@@ -41,6 +42,7 @@ def listen_to_interactions(
         "stop": buttons.stop,
         "show_sql": buttons.show_sql,
         "download_csv": buttons.download_csv,
+        **{f"choose_option_{place}": buttons.choose_option for place in range(MOST_OPTIONS)},
         "rate_good": buttons.rate_good,
         "rate_bad": buttons.rate_bad,
         "open_request": requests.open_request,

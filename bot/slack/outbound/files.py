@@ -1,5 +1,6 @@
 """Files for a thread. Each follows its reply, so a failed upload costs only the file."""
 
+import logging
 from dataclasses import dataclass, replace
 
 import requests
@@ -8,8 +9,9 @@ from bot.access.audit import about, record
 from bot.access.gate import AccessDenied
 from bot.agent.stored_answers import StoredAnswers
 from bot.agent.tool_runner import ToolRunner, query_call
-from bot.slack.api import RETRY_SECONDS, EffectUnknown, Slack, SlackFailure
-from bot.slack.format.reply import answer_text
+from bot.slack.api import RETRY_SECONDS, EffectUnknown, Slack, SlackFailure, SlackRefused
+from bot.slack.format.charts import for_chart
+from bot.slack.format.tables import CSV_ROWS
 from bot.slack.views.interaction import tell_privately
 from bot.state.database import State
 from tools.errors import SetupError, ToolError
@@ -18,7 +20,8 @@ from tools.render.spreadsheet import to_csv
 from tools.results import QueryLimits, Result
 from tools.wording import count
 
-CSV_ROWS, CSV_BYTES, EXCEL_CELL_CHARACTERS = 100_000, 50_000_000, 32_000
+log = logging.getLogger(__name__)
+CSV_BYTES, EXCEL_CELL_CHARACTERS = 50_000_000, 32_000
 CHART_ROWS = 2_000
 
 
@@ -31,28 +34,29 @@ class Files:
 
     def attach_answer(self, question: str) -> None:
         _, outcome, _ = self.answers.permitted(question)
-        self._upload(question, "answer.md", "The whole answer", answer_text(outcome).encode())
+        self._upload(question, "answer.md", "The whole answer", outcome.text.encode())
 
-    def attach_chart(self, question: str) -> None:
+    def attach_chart(self, question: str, result: str = "") -> None:
+        """With no `result`, every chart of the answer."""
         asked, outcome, _ = self.answers.permitted(question)
-        if not (output := outcome.charted) or not output.chart or not (result := output.result):
-            return
-        if result.truncated:  # The model saw 50 days of the year. The chart should show them all.
-            limits = replace(self.tools.limits, rows=CHART_ROWS, bytes=CSV_BYTES)
-            result = self._query_again(question, result.sql, limits, asked.user, "chart")
-        picture, alt_text = draw(output.chart, result)
-        self._upload(question, "chart.png", output.chart.title or "Chart", picture, alt_text)
+        for shown, rows in outcome.shown:
+            if not shown.chart or result not in ("", shown.id):
+                continue
+            if rows.truncated:  # The model saw 50 days of the year. The chart should show them all.
+                limits = replace(self.tools.limits, rows=CHART_ROWS, bytes=CSV_BYTES)
+                rows = self._query_again(question, rows, limits, asked.user, "chart")
+            picture, alt_text = draw(shown.chart, for_chart(rows))
+            self._upload(question, "chart.png", shown.chart.title or "Chart", picture, alt_text)
 
     def attach_csv(self, question: str, user: str) -> None:
         asked, _ = self.answers.get(question)
         try:
             self._export(question, user)
         except (AccessDenied, ToolError, SetupError, SlackFailure) as error:
-            why = (
-                "Slack did not take the file. Please try again."
-                if isinstance(error, SlackFailure)
-                else error
-            )
+            why = str(error)
+            if isinstance(error, SlackFailure):
+                log.warning("upload failed", extra={"reference": question, "cause": why})
+                why = _upload_failure(error)
             tell_privately(self.slack, asked.channel, asked.thread_ts, user, f"No download: {why}")
             if isinstance(error, AccessDenied):
                 self._audit(
@@ -60,38 +64,45 @@ class Files:
                 )
 
     def _export(self, id: str, user: str) -> None:
-        sql = self.answers.get(id)[1].results[-1].sql
         limits = replace(
-            self.tools.limits,
-            rows=CSV_ROWS,
-            bytes=CSV_BYTES,
-            cell_characters=EXCEL_CELL_CHARACTERS,
+            self.tools.limits, rows=CSV_ROWS, bytes=CSV_BYTES, cell_characters=EXCEL_CELL_CHARACTERS
         )
-        result = self._query_again(id, sql, limits, user, "download")
-        title = "Only the first " if result.truncated else ""
-        title += f"{count(len(result.rows), 'row', 'rows')}, queried just now"
-        title += ", long values cut" if result.cells_cut else ""
-        self._upload(
-            id, f"result-{id}.csv", title, to_csv(result.columns, result.rows, result.kinds)
-        )
+        shown = [result for _, result in self.answers.get(id)[1].shown]
+        for stored in shown:
+            result = self._query_again(id, stored, limits, user, "download")
+            rows = count(len(result.rows), "row", "rows")
+            title = f"{'Only the first ' * result.truncated}{rows}, queried just now"
+            title += ", long values cut" if result.cells_cut else ""
+            name = f"result-{id}" + (f"-{stored.id}" if len(shown) > 1 else "")
+            name += "-cut" if result.truncated else ""
+            warning = f"This download is cut: it has only the first {rows}. Ask for less at a time."
+            content = to_csv(result.columns, result.rows, result.kinds)
+            self._upload(id, f"{name}.csv", title, content, comment=warning * result.truncated)
 
-    def _query_again(self, id: str, sql: str, limits: QueryLimits, user: str, why: str) -> Result:
+    def _query_again(
+        self, id: str, stored: Result, limits: QueryLimits, user: str, why: str
+    ) -> Result:
         """A stored result is only the first rows."""
         question, outcome = self.answers.get(id)
-        output = self.tools.run(
+        asking, call = (
             question.model_copy(update={"user": user}),
-            query_call(sql),
-            outcome.source,
-            limits,
-            relied_on=outcome.views,
-            purpose=why,
+            query_call(stored.source, stored.sql),
         )
+        output = self.tools.run(
+            asking, call, limits, relied_on=outcome.readings, purpose=why
+        ).output
         if not output.result:
             raise ToolError(output.failure or "invalid", output.content["error"])
         return output.result
 
     def _upload(
-        self, id: str, name: str, title: str, content: bytes, alt: str | None = None
+        self,
+        id: str,
+        name: str,
+        title: str,
+        content: bytes,
+        alt: str | None = None,
+        comment: str = "",
     ) -> None:
         slack = self.slack
         place = slack.call(
@@ -112,9 +123,18 @@ class Files:
             files=[{"id": place["file_id"], "title": title}],
             channel_id=question.channel,
             thread_ts=question.thread_ts,
+            initial_comment=comment or None,
         )
 
     def _audit(self, id: str, **fields: object) -> None:
         entry = about(self.answers.get(id)[0], self.state.now(), **fields)
         with self.state.begin() as connection:
             record(connection, entry)
+
+
+def _upload_failure(error: SlackFailure) -> str:
+    if str(error).startswith("file_uploads_"):
+        return "This workspace does not allow such uploads. A Slack admin can change that."
+    if isinstance(error, SlackRefused):
+        return f"Slack refuses the file ({error})."
+    return "Slack did not take the file. Please try again."

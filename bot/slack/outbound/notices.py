@@ -8,7 +8,7 @@ from bot.access.intake import Intake
 from bot.access.names import is_person
 from bot.access.people import People
 from bot.access.requests import Request, Requests
-from bot.access.schedules import Schedules
+from bot.access.schedules import WHERE_LISTED, Schedules
 from bot.slack.api import RETRY_SECONDS, SlackFailure, SlackRefused
 from bot.slack.format import blocks
 from bot.slack.format.reply import plan_in_words
@@ -17,7 +17,7 @@ from bot.slack.outbound.poster import Destination, Draft, Poster
 from bot.slack.views.requests import request_blocks
 from bot.state.database import State
 from bot.state.posts import load_post
-from bot.state.questions import TERMINAL, reference
+from bot.state.questions import TERMINAL, Question, load_question, reference
 from tools.results import Json
 
 
@@ -64,23 +64,25 @@ class Notices:
             f"decision:{question}", asked.channel, [blocks.marked(text)], asked.thread_ts
         )
         if ts and approved:
-            # The first asking has had its one reply, so this notice stands as the second.
-            again = {
-                "id": reference(asked.channel, ts),
-                "ts": ts,
-                "asked_at": self.state.now(),
-            }
-            self.intake.offer(asked.model_copy(update=again), addressed=True)
+            self._ask_again(asked, ts, asked.text)
         if changes and not is_person(asked.holder):
             self.announce(asked.holder, by, changes)
         self._close_admins_messages(request, verdict)
+
+    def tell_of_choice(self, question: str, label: str) -> None:
+        if not (stored := load_question(self.state, question)):
+            return
+        asked = stored[0]
+        said = blocks.marked(f"{mention(asked.user)} chose: {escape(label)}")
+        if ts := self._post(self.key, asked.channel, [said], asked.thread_ts):
+            self._ask_again(asked, ts, label)
 
     def tell_of_schedule(self, schedule: str, thread: str) -> None:
         if found := self.schedules.get(schedule):
             timing = plan_in_words(found.plan, self.state.now())
             parts = [
                 blocks.marked(f"{mention(found.owner)} scheduled: {escape(found.plan.title)}"),
-                blocks.note(f"{timing}\nTo change it: /datadesk schedules"),
+                blocks.note(f"{timing}\nTo change it, {WHERE_LISTED}."),
             ]
             self._post(self.key, found.channel, parts, thread)
 
@@ -92,6 +94,11 @@ class Notices:
             text = f'Your schedule "{title}" in {where} {what}. {escape(why)}'
             resume = blocks.button("Resume", "schedule_resume", schedule) if paused else None
             self._post(self.key, found.owner, [blocks.marked(text, resume)])
+
+    def _ask_again(self, asked: Question, ts: str, text: str) -> None:
+        """The first asking has had its one reply, so our notice at `ts` stands as the second."""
+        again = {"id": reference(asked.channel, ts), "ts": ts, "asked_at": self.state.now()}
+        self.intake.offer(asked.model_copy(update=again | {"text": text}), addressed=True)
 
     def _close_admins_messages(self, request: Request, verdict: str) -> None:
         """Put the verdict where each admin's buttons were."""

@@ -17,6 +17,7 @@ from bot.slack.outbound.poster import Destination, Draft, Poster
 from bot.state.posts import load_post, mark_progress, stale_progress
 from bot.state.questions import Question, load_question
 from tools.errors import ToolError
+from tools.sources.grants import Grant
 
 log = logging.getLogger(__name__)
 Style = Literal["edits", "replies"]
@@ -112,8 +113,7 @@ class Progress(Watcher):
         self.limiter = limiter
         self.poster = limiter.poster
         self.question = question
-        self._source = ""
-        self._relied_on: Sequence[str] = ()
+        self._relied_on: Sequence[Grant] = ()
         self._rounds: list[Sequence[ToolRun]] = []
         self._outcome: Outcome | None = None
         self._final_ts: str | None = None
@@ -129,8 +129,8 @@ class Progress(Watcher):
             self.limiter.closing[self.question.id] = self._ended
             self._thread.start()
 
-    def show(self, runs: Sequence[ToolRun], source: str, relied_on: Sequence[str]) -> None:
-        self._source, self._relied_on = source, relied_on
+    def show(self, runs: Sequence[ToolRun], relied_on: Sequence[Grant]) -> None:
+        self._relied_on = relied_on
         self._rounds.append(runs)
         self._waiting = ""
         self.start()
@@ -218,7 +218,7 @@ class Progress(Watcher):
         """SQL can quote values, and access can have changed while this waited its turn."""
         try:
             if runs:
-                self.gate.open(self.question, self._source, self._relied_on)
+                self.gate.open(self.question, self._relied_on)
         except (AccessDenied, ToolError):
             return []
         return runs

@@ -8,6 +8,7 @@ from bot.access.names import is_person
 from bot.access.people import People
 from bot.agent.outcome import Layout, Outcome, load_outcome
 from bot.agent.stored_answers import StoredAnswers
+from bot.slack.format.charts import native_charts
 from bot.slack.format.reply import final_reply, was_shortened
 from bot.slack.outbound.poster import Destination, Draft, Poster
 from bot.state.questions import Question, keep_report
@@ -58,8 +59,12 @@ class ReplySender:
         return (load_outcome(self.answers.state, question.id) or (question, outcome))[1]
 
 
-def owe_files(connection: sa.Connection, question: Question, shown: Outcome) -> None:
-    if was_shortened(shown):
+def owe_files(connection: sa.Connection, question: Question, outcome: Outcome) -> None:
+    if was_shortened(outcome):
         add_work(connection, "attach_answer", question=question.id)
-    if shown.charted and shown.has_answer:
-        add_work(connection, "attach_chart", question=question.id)
+    in_the_reply = native_charts(outcome)
+    for evidence, result in outcome.shown:
+        if evidence.chart and result.id not in in_the_reply:
+            add_work(
+                connection, "attach_chart", lane=question.id, question=question.id, result=result.id
+            )

@@ -5,13 +5,17 @@ from dataclasses import dataclass
 from bot.access.audit import about, record
 from bot.access.people import People
 from bot.agent.outcome import Outcome
+from bot.agent.receipt import authorship, origins
 from bot.agent.stored_answers import StoredAnswers
 from bot.agent.verified import VerifiedQueries
 from bot.slack.format import blocks
+from bot.slack.format.reply import option_labels
 from bot.slack.format.text import clip
+from bot.slack.views.evidence import chosen_evidence, evidence_choice
 from bot.slack.views.interaction import Interaction, done
 from bot.state import feedback
 from bot.state.database import State
+from bot.state.posts import load_post
 from bot.state.questions import load_question
 from bot.state.work import owe, stop_work
 from tools.errors import SetupError
@@ -20,6 +24,7 @@ from tools.wording import listing
 
 SQL_CHARACTERS = 40_000  # Of a modal's 250 kB, where one character can take six.
 MOST_QUERIES = 40  # Of its 100 blocks, each takes two.
+ORIGINS_PER_BLOCK, MOST_ORIGINS = 15, 150
 
 
 @dataclass(frozen=True)
@@ -42,10 +47,11 @@ class AnswerButtons:
     def show_sql(self, click: Interaction) -> None:
         question, outcome, _ = self.answers.permitted(click.value, click.channel)
         parts = _sql_blocks(question.id, outcome)
-        if not (outcome.results and self.people.is_admin(click.user, max_age=60)):
+        if not (outcome.shown and self.people.is_admin(click.user, max_age=60)):
             click.open_modal(blocks.modal("SQL", parts))
             return
-        label = "If the last query that ran is right, it can be reused for this question"
+        parts += evidence_choice("Query to verify", outcome)
+        label = "If the query behind the answer is right, it can be reused for this question"
         wording = clip(question.text, 1_000)
         parts.append(blocks.field(label, "question", "plain_text_input", initial_value=wording))
         click.open_modal(
@@ -54,8 +60,11 @@ class AnswerButtons:
 
     def verify(self, form: Interaction) -> Json:
         _, outcome, permit = self.answers.permitted(form.kept["question"])
-        wording, sql = form.inputs["question"], outcome.results[-1].sql
-        query = self.verified.prepare(permit.scope, wording, sql, form.user, outcome.views)
+        shown, result = chosen_evidence(outcome, form.inputs)
+        scope, wording = permit.scopes[result.source], form.inputs["question"]
+        query = self.verified.prepare(
+            scope, wording, result.sql, form.user, outcome.grants, shown.chart
+        )
         self.verified.add([query], form.user)
         if query.replayable:
             where = f"wherever these are granted: {listing(query.views)}"
@@ -63,6 +72,18 @@ class AnswerButtons:
         return done(
             "SQL", "Kept as an example only, since its dates would not move with the calendar."
         )
+
+    def choose_option(self, click: Interaction) -> None:
+        id, _, place = click.value.partition(":")
+        question, outcome, _ = self.answers.permitted(id, click.channel)
+        if click.user != question.user:
+            raise SetupError("These are for the person who asked. Mention me to ask your own.")
+        if load_post(self.state, f"choice:{id}"):
+            raise SetupError(
+                "You have already chosen. For another reading, write it in the thread."
+            )
+        label = option_labels(outcome)[int(place)]
+        owe(self.state, "tell_of_choice", id=f"choice:{id}", question=id, label=label)
 
     def download_csv(self, click: Interaction) -> None:
         question, _ = self.answers.get(click.value, click.channel)
@@ -94,14 +115,24 @@ class AnswerButtons:
 
 
 def _sql_blocks(id: str, outcome: Outcome) -> list[Json]:
-    """As many of the last queries as fit in a modal."""
-    queries = [output for output in outcome.outputs if output.sql]
+    """As many of the last queries as fit in a modal, and where each figure comes from."""
+    queries = [(f"{one.id}, from earlier in the thread", one.sql) for one in outcome.earlier]
+    queries += [
+        (f"{one.result.id}: {one.summary}" if one.result else one.summary, one.sql)
+        for one in outcome.outputs
+        if one.sql
+    ]
     parts: list[Json] = []
     room = SQL_CHARACTERS
-    for query in reversed(queries[-MOST_QUERIES:]):
+    for summary, sql in reversed(queries[-MOST_QUERIES:]):
         if room > 0:
-            parts = [blocks.note(query.summary), blocks.code(query.sql, room), *parts]
-        room -= len(query.sql)
-    if room < 0 or len(queries) > MOST_QUERIES:
+            parts = [blocks.note(summary), blocks.code(sql, room), *parts]
+        room -= len(sql)
+    lines = [clip(line, 190) for line in origins(outcome)]
+    for start in range(0, min(len(lines), MOST_ORIGINS), ORIGINS_PER_BLOCK):
+        parts.append(blocks.section("\n".join(lines[start : start + ORIGINS_PER_BLOCK])))
+    if authorship(outcome):
+        parts.append(blocks.note(authorship(outcome)))
+    if room < 0 or len(queries) > MOST_QUERIES or len(lines) > MOST_ORIGINS:
         parts.append(blocks.note(f"Too long to show whole. See: datadesk trace {id}"))
     return parts

@@ -70,7 +70,7 @@ class SlashCommand:
             self._check_audience(access)
 
         if command.verb == "schedules":
-            return schedule_list(self.schedules.all(holder=command.holder), user, admin)
+            return schedule_list(self.schedules, user, admin, holder=command.holder)
         if command.verb == "" and admin:
             view = self.form.view(command.holder)
             self.slack.call("views.open", trigger_id=payload["trigger_id"], view=view)

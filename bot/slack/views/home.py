@@ -42,7 +42,7 @@ class Home:
             blocks.marked(HELP),
             blocks.marked(f"Your own grants, for direct messages with me: {own}."),
             blocks.header("Schedules"),
-            *schedule_list(self.schedules.all(owner="" if admin else user), user, admin),
+            *schedule_list(self.schedules, user, admin, owner="" if admin else user),
         ]
         view = {"type": "home", "blocks": parts}
         self.slack.call("views.publish", retry_seconds=30, user_id=user, view=view)

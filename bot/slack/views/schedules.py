@@ -1,23 +1,23 @@
 """Confirming, making and managing schedules."""
 
 import calendar
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 from bot.access.gate import Gate
 from bot.access.people import People
-from bot.access.schedules import DONE, Action, Schedule, Schedules
+from bot.access.schedules import DONE, Action, Schedules
 from bot.agent.stored_answers import StoredAnswers
 from bot.slack.format import blocks
 from bot.slack.format.reply import plan_in_words
 from bot.slack.format.text import clip, escape, mention
+from bot.slack.views.evidence import chosen_evidence, evidence_choice
 from bot.slack.views.interaction import Interaction, done
 from bot.state.database import State
 from bot.state.questions import earlier_in_thread
 from bot.state.work import owe
 from tools.errors import SetupError
 from tools.plans import Condition, Plan, as_number
-from tools.results import Json
+from tools.results import Json, Result
 from tools.wording import moment
 
 MOST_LISTED = 20
@@ -46,19 +46,24 @@ class ScheduleViews:
     gate: Gate
 
     def confirm_schedule(self, click: Interaction) -> None:
-        question, outcome = self.answers.get(click.value, click.channel)
-        if not outcome.proposal or click.user != question.user:
+        id, _, place = click.value.partition(":")
+        question, outcome = self.answers.get(id, click.channel)
+        if not outcome.proposals or click.user != question.user:
             raise SetupError("Only the person who asked for this schedule can confirm it.")
-        plan = outcome.proposal.model_copy(update={"views": outcome.views})
+        plan = outcome.proposals[int(place or 0)].model_copy(update={"grants": outcome.grants})
         self.schedules.create(question, plan, click.user)
 
     def open_schedule(self, click: Interaction) -> None:
         question, outcome, _ = self.answers.permitted(click.value, click.channel)
-        result, timezone = outcome.results[-1], self.people.best_known(click.user).timezone
+        results = [result for _, result in outcome.shown]
+        timezone = self.people.best_known(click.user).timezone
         columns = [
-            blocks.option(name, str(position))
-            for position, name in enumerate(result.columns[:100])
-            if result.kinds[position] == "number" or not result.rows
+            blocks.option(f"{result.id}: {name}", f"{result.id}:{place}")
+            if results[1:]
+            else blocks.option(name, str(place))
+            for result in results
+            for place, name in enumerate(result.columns[:25])
+            if result.kinds[place] == "number" or not result.rows
         ]
         tests = [blocks.option(test) for test in ("above", "below", "at least", "at most")]
         alert = [
@@ -73,7 +78,8 @@ class ScheduleViews:
             blocks.field("this number", "value", "plain_text_input", optional=True),
         ]
         parts = [
-            blocks.code(result.sql),
+            *(blocks.code(result.sql) for result in results),
+            *evidence_choice("Query to run", outcome),
             blocks.field(
                 "Title",
                 "title",
@@ -92,17 +98,17 @@ class ScheduleViews:
 
     def save_schedule(self, form: Interaction) -> Json:
         question, outcome, _ = self.answers.permitted(form.kept["question"])
-        output = [output for output in outcome.outputs if output.result][-1]
-        result, inputs = outcome.results[-1], form.inputs
+        inputs = form.inputs
+        shown, result = chosen_evidence(outcome, inputs)
         plan = Plan(
             title=inputs["title"],
             sql=result.sql,
             cron=_cron(inputs["days"], inputs["time"]),
             timezone=form.kept["timezone"],
-            source=outcome.source,
-            views=outcome.views,
-            condition=_condition(inputs, result.columns),
-            chart=output.chart,
+            source=result.source,
+            grants=outcome.grants,
+            condition=_condition(inputs, result),
+            chart=shown.chart,
         )
         thread = [question, *(one for one, _ in earlier_in_thread(self.state, question))]
         wording = "\n".join(one.text for one in thread if one.asked_at <= question.asked_at)
@@ -113,7 +119,7 @@ class ScheduleViews:
     def manage_schedule(self, action: Action, click: Interaction) -> None:
         admin = self.people.is_admin(click.user)
         if action in ("resume", "run") and (found := self.schedules.get(click.value)):
-            self.gate.open(found, found.plan.source, found.plan.views)  # Or it would only pause.
+            self.gate.open(found, found.plan.grants)  # Or it would only pause.
         self.schedules.act(click.value, action, click.user, admin=admin)
         if click.channel:
             click.tell(DONE[action])
@@ -126,19 +132,25 @@ def _cron(days: str, time: str) -> str:
     return f"{minute} * * * *" if days == "hourly" else f"{minute} {hour} {days}"
 
 
-def _condition(inputs: Json, columns: Sequence[str]) -> Condition | None:
+def _condition(inputs: Json, result: Result) -> Condition | None:
     if not (inputs.get("column") or inputs.get("value")):
         return None
     if not inputs.get("column") or (value := as_number(inputs["value"].strip())) is None:
         raise SetupError("An alert needs a column, and a number written like 1500 or 0.25.")
-    return Condition(column=columns[int(inputs["column"])], test=inputs["test"], value=float(value))
+    id, _, place = inputs["column"].rpartition(":")
+    if id not in ("", result.id):
+        raise SetupError(f"That column belongs to {id}, and the query to run is {result.id}.")
+    return Condition(column=result.columns[int(place)], test=inputs["test"], value=float(value))
 
 
-def schedule_list(schedules: Sequence[Schedule], user: str, admin: bool) -> list[Json]:
-    parts = []
+def schedule_list(
+    store: Schedules, user: str, admin: bool, *, owner: str = "", holder: str = ""
+) -> list[Json]:
+    parts, schedules = [], store.all(owner, holder)
     for schedule in schedules[:MOST_LISTED]:
         plan, id, due = schedule.plan, schedule.id, schedule.next_run_at
-        status = f"Next: {moment(due)}" if due else f"Paused. {schedule.paused_because}"
+        obstacle = store.obstacle(schedule)
+        status = f"Next: {moment(due)}" if due and not obstacle else f"Paused. {obstacle}"
         where = f"in {mention(schedule.holder)}, by {mention(schedule.owner)}"
         toggle = ("Pause", "schedule_pause") if due else ("Resume", "schedule_resume")
         timing = escape(clip(f"{plan.in_words()}. {status}", 300))

@@ -1,0 +1,106 @@
+"""What one principal may read at one moment, and whether that covers what was read before."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+
+from tools.errors import ToolError, absent
+from tools.sources.grants import Grant
+from tools.sources.scope import Scope
+from tools.sources.source import Source
+
+
+class Reading(Grant, frozen=True):
+    """A grant as it was used: on one view, with the version of that view's definition."""
+
+    version: str = ""  # Empty if it is not known.
+
+    @property
+    def grant(self) -> Grant:
+        return Grant(source=self.source, view=self.view, rule=self.rule)
+
+
+@dataclass(frozen=True)
+class Permit:
+    grants: Mapping[str, frozenset[Grant]]  # Like the next two, by source.
+    scopes: Mapping[str, Scope]
+    down: Mapping[str, ToolError]  # The sources whose catalog could not be read.
+    notes: str
+
+    @classmethod
+    def of(
+        cls, grants: Mapping[str, frozenset[Grant]], sources: Mapping[str, Source], notes: str
+    ) -> "Permit":
+        """Raises `ToolError` if none of the sources can be read."""
+        scopes, down = {}, {}
+        for name in sorted(grants.keys() & sources.keys()):
+            try:
+                scopes[name] = sources[name].scope(grants[name])
+            except ToolError as error:
+                down[name] = error
+        if not scopes:
+            raise next(iter(down.values()))
+        return cls(grants, scopes, down, notes)
+
+    def readings(self, source: str, views: Iterable[str]) -> list[Reading]:
+        scope = self.scopes[source]
+        return [
+            Reading(**dict(scope.grants[view]), version=scope.relations[view].version)
+            for view in views
+        ]
+
+    def covers(self, earlier: Iterable[Grant]) -> bool:
+        """Whether all that those grants showed is still granted. A narrower rule is a no."""
+        return all((now := self._grant(one)) and now.rule.covers(one.rule) for one in earlier)
+
+    def still_shows(self, readings: Sequence[Reading]) -> bool:
+        """As `covers`, and no view was redefined: it may have been narrowed at the source."""
+        return self.covers(readings) and all(
+            (scope := self.scopes.get(one.source))
+            and (relation := scope.relations.get(one.view))
+            and one.version in ("", relation.version)
+            for one in readings
+        )
+
+    def unavailable(self, source: str) -> list[str]:
+        """The views that are granted by name, and that cannot be read at the moment."""
+        readable = {name.casefold() for name in self.scopes[source].relations}
+        names = (grant.view for grant in self.grants[source] if "*" not in grant.view)
+        return sorted(name for name in names if name.casefold() not in readable)
+
+    def why_unreadable(self, views: Iterable[str]) -> ToolError | None:
+        """For views that a call did not find: if one is granted all the same, the real cause."""
+        wanted = {_table(view) for view in views}
+        for source, grants in self.grants.items():
+            scope = self.scopes.get(source)
+            names = self.unavailable(source) if scope else [grant.view for grant in grants]
+            for name in (name for name in names if _table(name) in wanted):
+                if not scope:
+                    return self.down.get(source)
+                if name in scope.broken:
+                    return ToolError(
+                        "absent", f'"{name}" is closed until an admin mends its grant.'
+                    )
+                return absent([name])
+        return None
+
+    def cannot_tell(self, lost: Sequence[Grant]) -> ToolError | None:
+        """Why it is open whether these are still granted: a pattern grants only what is there."""
+        for one in lost:
+            patterns = (grant.view for grant in self.grants.get(one.source, ()))
+            if not any("*" in name and fnmatchcase(one.view, name) for name in patterns):
+                return None
+            if one.source in self.scopes and one.view in self.scopes[one.source].relations:
+                return None
+        return self.down.get(lost[0].source) or absent(one.view for one in lost)
+
+    def _grant(self, earlier: Grant) -> Grant | None:
+        if (scope := self.scopes.get(earlier.source)) and earlier.view in scope.grants:
+            return scope.grants[earlier.view]
+        # A view that is away for a moment has not been revoked.
+        stored = self.grants.get(earlier.source, ())
+        return next((grant for grant in stored if grant.view == earlier.view), None)
+
+
+def _table(name: str) -> str:
+    return name.rpartition(".")[2].strip('"`[]').casefold()

@@ -1,0 +1,71 @@
+"""From what the model wrote to what people are shown: figures, evidence and buttons."""
+
+import re
+
+from bot.agent.directives import read_directives
+from bot.agent.evidence import choose_evidence
+from bot.agent.loop import Answer
+from bot.agent.outcome import Outcome, Status
+from bot.agent.question_run import QuestionRun
+from bot.agent.references import write_figures
+from tools.calls.propose_schedule import proposed_plan
+from tools.render.numbers import format_row
+from tools.results import Result
+
+NO_ANSWER = "The model gave no answer. Please ask again, perhaps in other words."
+OUT_OF_LIMITS = "I could not finish within my limits. Try a narrower question."
+MOST_PROPOSALS = 4
+_GREETING = re.compile(
+    r"(hi|hello|hey|hiya|howdy|yo|good (morning|afternoon|evening)|morning|hola|bonjour|salut"
+    r"|hallo|ciao|olá|hej|help|ping|test|how are you|who are you|what can you do|are you there"
+    r"|there|all|everyone|team|bot|datadesk|wave|\W)+",
+    re.IGNORECASE,
+)
+
+
+def compose(answer: Answer, run: QuestionRun) -> tuple[Outcome, list[str]]:
+    """The answer as it would be shown, and what the model should mend first."""
+    asked, results = read_directives(answer.reply.text), run.results
+    outputs = [one.output for one in run.runs if not one.repeated]
+    own = [output.result.id for output in outputs if output.result]
+    charts = {one.result.id: one.chart for one in outputs if one.result and one.chart}
+    plans = [plan for plan in map(proposed_plan, outputs) if plan][-MOST_PROPOSALS:]
+    given = [*run.context.given, *asked.options, *(plan.in_words() for plan in plans)]
+
+    written = write_figures(asked.text, results, given)
+    referred_to = [id for figure in written.figures for id in figure.results]
+    evidence = choose_evidence(asked.shown, referred_to, own, results, run.context.charts | charts)
+    used = {*referred_to, *(one.id for one in evidence)}
+    options = [
+        write_figures(one, results, given).text if "{{" in one else one for one in asked.options
+    ]
+    asks_back = bool(options) or (not used and bool(re.search(r"[?？][\s*_)]*$", asked.text)))
+
+    text = written.text or ("Here is the result." if asked.shown and evidence else "")
+    text = text or ("Which do you mean?" if options else "")
+    unreadable = not own and any(output.failure in ("down", "absent") for output in outputs)
+    status: Status = "answered" if answer.complete else "incomplete"
+    outcome = Outcome(
+        status="failed" if unreadable or (answer.complete and not text) else status,
+        text=text or (NO_ANSWER if answer.complete else OUT_OF_LIMITS),
+        by_model=bool(text),
+        earlier=[result for result in run.context.results if result.id in used],
+        evidence=evidence,
+        figures=written.figures,
+        unverified=written.unverified,
+        options=options,
+        asks_back=asks_back,
+        conversational=asks_back or bool(_GREETING.fullmatch(run.question.text[:80])),
+        missing_data=asked.missing,
+        proposals=plans,
+    )
+    unknown = [f"There is no result {id} to show." for _, id in asked.shown if id not in results]
+    return outcome, [*written.problems, *unknown]
+
+
+def in_words(result: Result) -> str:
+    """What code can say of a result with no model. Longer results are left to the table."""
+    if len(result.rows) != 1:
+        return "Here is the result." if result.rows else "No rows matched."
+    cells = zip(result.columns[:8], format_row(result, result.rows[0], "no value"), strict=False)
+    return "\n".join(f"{name}: {text}" for name, text in cells)

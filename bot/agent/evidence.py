@@ -1,0 +1,40 @@
+"""Which results are shown under an answer, and how."""
+
+from collections.abc import Mapping, Sequence
+
+from bot.agent.outcome import Evidence
+from tools.errors import ToolError
+from tools.render.chart_data import arrange, suggest_chart
+from tools.results import Chart, Result
+
+MOST_SHOWN = 4
+
+
+def choose_evidence(
+    chosen: Sequence[tuple[str, str]],
+    referred_to: Sequence[str],
+    own: Sequence[str],
+    results: Mapping[str, Result],
+    charts: Mapping[str, Chart],
+) -> list[Evidence]:
+    """The model's choice, or else the results behind its figures and charts, or else its `own`."""
+    if not (chosen := [(kind, id) for kind, id in chosen if id in results]):
+        ids = [*referred_to, *(id for id in own if id in charts)] or own[-MOST_SHOWN:]
+        ids = sorted(list(dict.fromkeys(ids))[:MOST_SHOWN], key=list(results).index)
+        return [Evidence(id=id, chart=charts.get(id) if id in own else None) for id in ids]
+
+    evidence = []
+    for id in list(dict.fromkeys(id for _, id in chosen))[:MOST_SHOWN]:
+        chart = (charts.get(id) or _any_chart(results[id])) if ("chart", id) in chosen else None
+        evidence.append(Evidence(id=id, table=("table", id) in chosen or not chart, chart=chart))
+    return evidence
+
+
+def _any_chart(result: Result) -> Chart | None:
+    if not (chart := suggest_chart(result)) and result.kinds[:2] == ["text", "number"]:
+        chart = Chart(kind="bar", x=result.columns[0], y=[result.columns[1]])
+        try:
+            arrange(chart, result)
+        except ToolError:
+            return None
+    return chart

@@ -1,0 +1,29 @@
+"""The names and values that a statement holds. These choose and withhold; the guard decides."""
+
+import sqlglot
+from sqlglot import exp
+from sqlglot.errors import SqlglotError
+
+LONGEST = 20_000  # The guard refuses a longer statement.
+
+
+def tables_named(sql: str, dialect: str) -> set[str]:
+    if not (tree := _parsed(sql, dialect)):
+        return set()
+    ctes = {cte.alias.lower() for cte in tree.find_all(exp.CTE)}
+    names = (".".join(part.name for part in table.parts) for table in tree.find_all(exp.Table))
+    return {name for name in names if name and name.lower() not in ctes}
+
+
+def names_and_values(sql: str, dialect: str) -> tuple[set[str], set[str]]:
+    """Its identifiers and its literals, in lower case."""
+    tree = _parsed(sql, dialect) or exp.Literal.string(sql)
+    names = {node.name.casefold() for node in tree.find_all(exp.Identifier)}
+    return names, {node.name.casefold() for node in tree.find_all(exp.Literal)}
+
+
+def _parsed(sql: str, dialect: str) -> exp.Expr | None:
+    try:
+        return sqlglot.parse_one(sql, read=dialect) if len(sql) <= LONGEST else None
+    except (SqlglotError, RecursionError):
+        return None
