@@ -1,19 +1,53 @@
-"""One holder's access as a value, and the changes between two such values."""
+"""One holder's access as a value, and the edits that can be made to it."""
 
-from collections.abc import Callable, Iterable, Mapping
+import math
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from tools.errors import SetupError
-from tools.wording import listing, moment
+from tools.sources.grants import Grant, Rule
 
 AUDIENCES = ("guests", "external")
+Key = tuple[str, str]  # A source's name and a view's.
+Values = Mapping[str, str | list[str]]  # For a role's parameters.
+
+
+@dataclass(frozen=True)
+class Holding:
+    """A grant as someone holds it."""
+
+    grant: Grant
+    until: float | None = None
+    role: str = ""  # The role that it came with.
+    by: str = field(default="", compare=False)
+    at: float | None = field(default=None, compare=False)
+
+    @property
+    def key(self) -> Key:
+        return self.grant.source, self.grant.view
+
+    @property
+    def end(self) -> float:
+        return math.inf if self.until is None else self.until
+
+    @property
+    def has_rule(self) -> bool:
+        return self.grant.rule != Rule()
+
+    @property
+    def is_pattern(self) -> bool:
+        """Only earlier versions stored patterns. Those go on matching by themselves."""
+        return is_pattern(self.grant.view)
 
 
 @dataclass(frozen=True)
 class Access:
+    """Of several holdings of one view the first counts, and the next takes over when it ends."""
+
     holder: str
-    source: str = ""
-    views: Mapping[str, float | None] = field(default_factory=dict)  # With when each expires.
+    holdings: tuple[Holding, ...] = ()
+    roles: Mapping[str, Values] = field(default_factory=dict)
     notes: str = ""
     guests: bool = False  # Data may be shown although guests are here.
     external: bool = False  # The same, for other organisations.
@@ -22,40 +56,67 @@ class Access:
     def audience(self) -> list[str]:
         return [kind for kind in AUDIENCES if getattr(self, kind)]
 
+    @property
+    def views(self) -> Mapping[str, float | None]:
+        """Each name, in whichever source, with when it can no longer be read."""
+        return {
+            view: max(holdings, key=lambda one: one.end).until
+            for (_, view), holdings in self.by_view().items()
+        }
+
+    @property
+    def sources(self) -> list[str]:
+        return sorted({one.grant.source for one in self.holdings})
+
+    def by_view(self) -> dict[Key, list[Holding]]:
+        found: dict[Key, list[Holding]] = {}
+        for one in self.holdings:
+            found.setdefault(one.key, []).append(one)
+        return found
+
+    def holding(self, holdings: Iterable[Holding]) -> "Access":
+        """With these and no others. A holder's own grant comes before a role's."""
+        ordered = sorted(holdings, key=lambda one: (one.key, one.role))
+        return replace(self, holdings=tuple(ordered))
+
+    def within(self, source: str) -> "Access":
+        return self.holding(one for one in self.holdings if one.grant.source == source)
+
+    def without(self, keys: Iterable[Key]) -> "Access":
+        """What a role gives stays."""
+        gone = set(keys)
+        return self.holding(one for one in self.holdings if one.role or one.key not in gone)
+
+    def replacing(self, holdings: Sequence[Holding]) -> "Access":
+        return self.holding([*holdings, *self.without(one.key for one in holdings).holdings])
+
     def adding(self, source: str, names: Iterable[str], until: float | None = None) -> "Access":
-        if self.views and source != self.source:
-            raise SetupError(
-                f'{self.holder} reads the source "{self.source}", and can read only one. To move '
-                f'it to "{source}", revoke its views first, or run: '
-                f"datadesk switch {self.holder} {source}"
-            )
-        views = dict(self.views)
-        for name in names:  # A new grant never shortens one that stands.
-            standing = views.get(name, 0)
-            views[name] = None if until is None or standing is None else max(standing, until)
-        return replace(self, source=source, views=views)
+        """These can be read at least until then. One that has a rule keeps it."""
+        held, added = self.by_view(), []
+        for name in dict.fromkeys(names):
+            standing = held.get((source, name), [])
+            last = max(standing, key=lambda one: one.end, default=None)
+            new = Holding(last.grant if last else Grant(source=source, view=name), until)
+            if not last or last.end < new.end:
+                added += [*(one for one in standing if one is not last), new]
+        return self.replacing(added)
 
-    def without(self, names: Iterable[str]) -> "Access":
-        gone = set(names)
-        return replace(self, views={k: v for k, v in self.views.items() if k not in gone})
-
-
-@dataclass(frozen=True)
-class Change:
-    what: str  # "allowed", "revoked" or "set".
-    views: list[str]
-    detail: str = ""
-
-    def __str__(self) -> str:
-        return self.in_words(most=30)
-
-    def in_words(self, most: int | None = None) -> str:
-        """Names every view, or only the first `most`."""
-        views = listing(self.views, most or len(self.views)) if self.views else ""
-        return " ".join(filter(None, (self.what, views, self.detail)))
+    def lending(self, grants: Iterable[Grant], until: float | None) -> "Access":
+        """These count until then, and what stood before counts again afterwards."""
+        held, added = self.by_view(), []
+        for grant in grants:
+            new = Holding(grant, until)
+            standing = held.get(new.key, [])
+            if not any(one.end >= new.end and one.grant == grant for one in standing[:1]):
+                added += [new, *(one for one in standing if one.end > new.end and not one.role)]
+        return self.replacing(added)
 
 
 Edit = Callable[[Access], Access]
+
+
+def is_pattern(name: str) -> bool:
+    return "*" in re.sub(r'"[^"]*"', "", name)
 
 
 def opening_to(typed: Iterable[str]) -> Edit:
@@ -69,29 +130,3 @@ def opening_to(typed: Iterable[str]) -> Edit:
         guests=access.guests or "guests" in words,
         external=access.external or "external" in words,
     )
-
-
-def differences(before: Access, after: Access) -> list[Change]:
-    kept = before.views if before.source == after.source else {}
-    changes = []
-    if revoked := [name for name in before.views if name not in kept or name not in after.views]:
-        changes.append(Change("revoked", revoked))
-    new = {name: until for name, until in after.views.items() if kept.get(name, 0) != until}
-    for until in dict.fromkeys(new.values()):
-        names = [name for name in new if new[name] == until]
-        changes.append(Change("allowed", names, f"until {moment(until)}" if until else ""))
-    if before.notes != after.notes:
-        changes.append(Change("set", [], "the notes for the model"))
-    for audience, was, now in (
-        ("guests", before.guests, after.guests),
-        ("other organisations", before.external, after.external),
-    ):
-        if was != now:
-            changes.append(Change("set", [], f"data {'shown' if now else 'closed'} to {audience}"))
-    return changes
-
-
-def with_expiry(access: Access) -> list[str]:
-    return [
-        f"{name} (until {moment(until)})" if until else name for name, until in access.views.items()
-    ]

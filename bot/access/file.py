@@ -1,159 +1,196 @@
-"""All access as one YAML file."""
+"""All access as one YAML file: writing it, and working out what applying one would change."""
 
-import re
-from collections.abc import Callable, Iterator
-from dataclasses import replace
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
-from functools import partial
 from pathlib import Path
-from typing import Any
 
-import sqlalchemy as sa
 import yaml
 
-from bot.access.changes import AUDIENCES, Access, Change
-from bot.access.grants import MAX_NOTES, Grants
-from bot.access.names import split_names
-from bot.state.tables.access import holders
+from bot.access.audit import Entry, record
+from bot.access.changes import Access, Holding
+from bot.access.differences import Change
+from bot.access.file_entries import ChannelEntry, read_channel, read_role, read_sections
+from bot.access.grants import Grants
+from bot.access.roles import (
+    Role,
+    consistent,
+    find_role,
+    holdings_of,
+    role_name,
+    store_roles,
+    stored_roles,
+    values_for,
+    with_role,
+)
 from tools.errors import SetupError
-from tools.files.user_files import blaming, known_keys, read_bytes
-from tools.files.yaml_file import Entries, read_yaml
+from tools.files.user_files import blaming
+from tools.files.yaml_file import Entries
+from tools.results import Json
 
-SHAPE = 'Start it with "channels:", as `datadesk access export` does.'
-# To YAML "#sales:" is a comment, and what is indented under it joins the channel above.
-_LOST_HEADING = re.compile(rb"^( *)#[^\s#:]+:(?:[ \t\r]*(?:#.*)?\n)+\1 +[^\s#]", re.MULTILINE)
-# People write the end of 9999 for "never". In UTC that can be a year too late to print.
-_LATEST = datetime(9999, 12, 31, 23, 59, 59, tzinfo=UTC)
+
+@dataclass(frozen=True)
+class Everything:
+    holders: dict[str, Access]
+    roles: dict[str, Role]
+
+
+@dataclass(frozen=True)
+class AccessPlan:
+    before: Everything
+    after: Everything
+    changes: dict[str, list[Change]]  # By holder.
+    role_changes: list[str]
+
+    @property
+    def widens(self) -> bool:
+        return any(change.widens for changes in self.changes.values() for change in changes)
 
 
 def export_access(grants: Grants) -> str:
+    roles = {
+        name: _exported([Holding(grant) for grant in role.grants])
+        for name, role in stored_roles(grants.state).items()
+    }
     channels = {}
     for access in grants.all():
-        views = [
-            {"name": name, "until": datetime.fromtimestamp(until, UTC).isoformat()}
-            if until
-            else name
-            for name, until in access.views.items()
-        ]
-        entry = {
-            "source": access.source,
-            "views": views,
-            "audience": access.audience,
-            "notes": access.notes,
-        }
+        entry = _exported([one for one in access.holdings if not one.role])
+        entry |= {"roles": access.roles, "audience": access.audience, "notes": access.notes}
         channels[access.holder] = {key: value for key, value in entry.items() if value}
-    return yaml.safe_dump({"channels": channels}, sort_keys=False, allow_unicode=True)
+    document = ({"roles": roles} if roles else {}) | {"channels": channels}
+    return yaml.safe_dump(document, sort_keys=False, allow_unicode=True)
 
 
-def apply_access(
+def plan_access(
     grants: Grants,
     path: Path,
     find_holder: Callable[[str], str],
-    by: str,
+    name_of: Callable[[str], str],
     *,
     prune: bool,
-    dry_run: bool,
-) -> dict[str, list[Change]]:
-    """All or nothing. Without `prune`, what the file does not mention stays."""
-    wanted: dict[str, tuple[Access, Entries]] = {}
-    channels = _read_channels(path)
+) -> AccessPlan:
+    """Without `prune`, what the file does not mention stays."""
+    role_entries, channels = read_sections(path)
+    before = _everything(grants)
+    roles = ({} if prune else before.roles) | _read_roles(grants, role_entries, before)
+    wanted: dict[str, tuple[str, ChannelEntry]] = {}
     for typed in channels:
         with blaming(channels, typed):
             if (holder := find_holder(typed)) in wanted:
-                raise SetupError(f"{holder} is given twice. Keep one.")
-        entry = known_keys(channels.mapping(typed), ["source", "views", "audience", "notes"])
-        wanted[holder] = _read_entry(grants, holder, entry), entry
+                raise SetupError(f"{name_of(holder)} is given twice. Keep one.")
+        standing = before.holders.get(holder, Access(holder))
+        wanted[holder] = typed, read_channel(grants, channels.mapping(typed), standing)
 
-    changes = {}
+    holders, changes = {}, {}
+    for holder in sorted({*wanted, *before.holders}):
+        standing = before.holders.get(holder, Access(holder))
+        typed, entry = wanted.get(holder, ("", ChannelEntry()))
+        try:
+            start = Access(holder) if prune else standing
+            after = _with_roles(grants, start, entry, roles, standing, before.roles)
+        except SetupError as error:
+            message = f"{name_of(holder)}: {error}"
+            if typed:
+                raise channels.error(typed, message) from None
+            raise SetupError(
+                f"{path}: {message} It is not in the file, but has the role."
+            ) from None
+        after = _with_entry(after, entry, standing, grants.state.now())
+        if after != standing:
+            holders[holder], changes[holder] = after, grants.compare(standing, after)
+    return AccessPlan(before, Everything(holders, roles), changes, _of_roles(before.roles, roles))
+
+
+def apply_plan(grants: Grants, plan: AccessPlan, by: str) -> None:
+    """All or nothing, and only what the plan showed."""
     with grants.state.begin(lock="access") as connection:
-        stored = connection.scalars(sa.select(holders.c.id))
-        for holder in sorted({*wanted, *(stored if prune else ())}):
-            edit = partial(_as_given, wanted.get(holder), prune, grants.state.now())
-            if found := grants.apply(connection, holder, edit, by):
-                changes[holder] = found
-        if dry_run:
-            connection.rollback()
-    return changes
+        if _everything(grants) != plan.before:
+            raise SetupError("Access was changed meanwhile, so nothing was applied. Run it again.")
+        store_roles(connection, plan.after.roles)
+        for detail in plan.role_changes:
+            at = grants.state.now()
+            entry = Entry(at=at, kind="access", channel="", user=by, outcome="set", detail=detail)
+            record(connection, entry)
+        for holder in plan.after.holders:
+            grants.apply(connection, holder, lambda old: plan.after.holders[old.holder], by)
 
 
-def _read_channels(path: Path) -> Entries:
-    content = read_bytes(path)
-    document = read_yaml(path, content)
-    content = content.replace(b"\0", b"")  # So that the search below works on UTF-16 too.
-    if lost := _LOST_HEADING.search(content):
-        line = content.count(b"\n", 0, lost.start()) + 1
-        raise SetupError(f'{path}, line {line}: Put a channel\'s name in quotes, as in "#sales":')
-    if not isinstance(document, Entries) or not document:
-        raise SetupError(f"{path} is not an access file. {SHAPE}")
-    return known_keys(document, ["channels"]).mapping("channels")
+def _everything(grants: Grants) -> Everything:
+    return Everything({one.holder: one for one in grants.all()}, stored_roles(grants.state))
 
 
-def _read_entry(grants: Grants, holder: str, entry: Entries) -> Access:
-    standing = grants.of(holder)
-    views: dict[str, float | None] = {}
-    source = ""
-    for typed, until in _views(entry):
-        with blaming(entry, "source"):
-            source = grants.source(entry.text("source"), holder).name
-        # A grant that stands is kept as it is, even if its view is away for the moment.
-        known = source == standing.source and typed in standing.views
-        with blaming(entry, f"- {typed}" if f"- {typed}" in entry.lines else "views"):
-            name = typed if known else grants.sources[source].resolve(typed)
-        views[name] = until
-    audience = {word.lower() for word in _words(entry, "audience")}
-    if audience - set(AUDIENCES):
-        raise entry.error("audience", 'The audience can list "guests" and "external".')
-    if len(notes := entry.text("notes")) > MAX_NOTES:
-        raise entry.error("notes", f"Notes can have at most {MAX_NOTES:,} characters.")
-    return Access(
-        holder, source if views else "", views, notes, "guests" in audience, "external" in audience
-    )
+def _read_roles(grants: Grants, entries: Entries, before: Everything) -> dict[str, Role]:
+    roles = {}
+    for typed in entries:
+        if (name := role_name(typed)) in roles:
+            raise entries.error(typed, f"The role {name} is given twice. Keep one.")
+        roles[name] = read_role(grants, name, entries.mapping(typed), before.roles.get(name))
+    return roles
 
 
-def _views(entry: Entries) -> Iterator[tuple[str, float | None]]:
-    for item in _words(entry, "views", nested=True):
-        if isinstance(item, str):
-            yield item.strip(), None
-            continue
-        item = known_keys(item, ["name", "until"])
-        yield item.text("name"), _until(item)
-
-
-def _until(item: Entries) -> float:
-    try:
-        until = datetime.fromisoformat(item.text("until"))
-    except ValueError:
-        raise item.error("until", '"until" must be a date or time such as 2030-01-31.') from None
-    return min(until.replace(tzinfo=until.tzinfo or UTC), _LATEST).timestamp()
-
-
-def _words(entry: Entries, key: str, *, nested: bool = False) -> list[Any]:
-    """A list, or names on one line."""
-    value = entry.get(key) or []
-    items = split_names(value) if isinstance(value, str) else value
-    kinds = (str, Entries) if nested else (str,)
-    if not isinstance(items, list) or not all(isinstance(i, kinds) for i in items if i):
-        raise entry.error(key, f'"{key}" must be a list of names.')
-    return [item for item in items if item]
-
-
-def _as_given(
-    wanted: tuple[Access, Entries] | None, prune: bool, now: float, before: Access
+def _with_roles(
+    grants: Grants,
+    access: Access,
+    entry: ChannelEntry,
+    roles: dict[str, Role],
+    standing: Access,
+    old_roles: dict[str, Role],
 ) -> Access:
-    """A holder's access once the file is applied. `wanted` is None if the file leaves it out."""
-    if wanted is None:
-        return Access(before.holder)
-    given, entry = wanted
-    ended = [name for name, until in given.views.items() if until is not None and until <= now]
-    if given.source == before.source:
-        before = before.without(ended)
-    given = given.without(ended)
-    if prune:
-        return given
-    if given.views:
-        with blaming(entry, "source"):
-            before.adding(given.source, [])  # Raises if it reads another source.
-        before = replace(before, source=given.source, views={**before.views, **given.views})
-    if "audience" in entry:
-        before = replace(before, guests=given.guests, external=given.external)
-    return replace(before, notes=given.notes) if "notes" in entry else before
+    """Gives the entry's roles, and brings those that the holder already has up to date."""
+    given = {
+        name: {key: value for key, value in values.items() if key in roles[name].parameters}
+        for name, values in access.roles.items()
+    }
+    for name, typed in (given | entry.roles).items():
+        role = find_role(roles, name)
+        values = values_for(role, typed)
+        if role == old_roles.get(name) and values == standing.roles.get(name):
+            holdings = [one for one in standing.holdings if one.role == name]
+        else:
+            holdings = holdings_of(grants, role, values)
+        access = with_role(access, name, values, holdings)
+    return consistent(access)
+
+
+def _with_entry(access: Access, entry: ChannelEntry, standing: Access, now: float) -> Access:
+    held, was = access.by_view(), standing.by_view()
+    given = list(entry.named)
+    for one in entry.matched:  # A bare pattern never takes a rule away.
+        if one.has_rule or not any(old.has_rule for old in held.get(one.key, was.get(one.key, []))):
+            given.append(one)
+        elif one.key not in held or one.end <= now:
+            for old in was.get(one.key, []):
+                given.append(replace(old, role="", until=min(old, one, key=_end).until))
+    access = access.replacing(given)
+    access = access.holding(one for one in access.holdings if one.end > now)
+    if entry.audience is not None:
+        guests, external = "guests" in entry.audience, "external" in entry.audience
+        access = replace(access, guests=guests, external=external)
+    return access if entry.notes is None else replace(access, notes=entry.notes)
+
+
+def _end(holding: Holding) -> float:
+    return holding.end
+
+
+def _of_roles(before: dict[str, Role], after: dict[str, Role]) -> list[str]:
+    return [
+        f"{'removed' if name not in after else 'changed' if name in before else 'made'} "
+        f"the role {name}"
+        for name in sorted({*before, *after})
+        if before.get(name) != after.get(name)
+    ]
+
+
+def _exported(holdings: list[Holding]) -> Json:
+    sources = {one.grant.source for one in holdings}
+    views: list[str | Json] = []
+    for one in holdings:
+        item = {
+            "source": one.grant.source if len(sources) > 1 else "",
+            **one.grant.rule.model_dump(mode="json"),
+            "until": one.until and datetime.fromtimestamp(one.until, UTC).isoformat(),
+        }
+        given = {key: value for key, value in item.items() if value}
+        views.append({"name": one.grant.view} | given if given else one.grant.view)
+    return ({"source": sources.pop()} if len(sources) == 1 else {}) | {"views": views}

@@ -3,21 +3,25 @@
 import math
 import uuid
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 
 import sqlalchemy as sa
+from pydantic import TypeAdapter
 
 from bot.access.audit import Entry, record
-from bot.access.changes import Access, Change, Edit, differences
+from bot.access.changes import Access, Edit, Holding, Key
+from bot.access.choosing import NO_SOURCE, Allowance, allowance, held_as
+from bot.access.differences import Change, differences
 from bot.state.database import Row, State, upsert
 from bot.state.tables.access import holders
 from bot.state.work import add_work
 from tools.errors import SetupError, ToolError
-from tools.sources.grants import Grant
+from tools.sources.grants import Grant, Rule
 from tools.sources.source import Source
 from tools.wording import listing, source_setting
 
 MAX_NOTES = 2_000
+NO_RULE = Rule()
 
 
 @dataclass(frozen=True)
@@ -45,11 +49,8 @@ class Grants:
         if not known or known.revision != row["revision"] or known.good_until <= self.state.now():
             with self.state.connection("read") as connection:
                 access = self.load(connection, holder)
-            expiry = min(filter(None, access.views.values()), default=math.inf)
-            grants = frozenset(Grant(source=access.source, view=view) for view in access.views)
-            known = CachedAccess(
-                access, {access.source: grants} if grants else {}, row["revision"], expiry
-            )
+            expiry = min((one.end for one in access.holdings), default=math.inf)
+            known = CachedAccess(access, in_force(access), row["revision"], expiry)
             self._cache[holder] = known
         return known
 
@@ -60,22 +61,9 @@ class Grants:
         found = map(self._unexpired, self.state.read(holders.select().order_by(holders.c.id)))
         return [access for access in found if access != Access(access.holder)]
 
-    def readers(self, typed: str) -> list[Access]:
-        """Who can read a view, by name or through a pattern, in any source."""
-        found = []
-        for access in self.all():
-            if source := self.sources.get(access.source):
-                try:
-                    source.scope_of(frozenset(access.views)).find(typed)
-                    found.append(access)
-                except ToolError as error:
-                    if error.kind != "missing":
-                        raise
-        return found
-
     def spelt(self, typed: str) -> str:
         """A view's name, as the first source that has it spells it."""
-        error = SetupError("No database is set up. Set DATABASE_URL.")
+        error = SetupError(NO_SOURCE)
         for source in self.sources.values():
             try:
                 return source.resolve(typed)
@@ -83,72 +71,110 @@ class Grants:
                 error = missing
         raise error
 
-    def source(self, name: str = "", holder: str = "") -> Source:
-        """The source of that name; with none, the holder's own, or else the only or default one."""
-        name = name.strip().lower().replace("-", "_") or self.of(holder).source
-        name = name or (next(iter(self.sources)) if len(self.sources) == 1 else "default")
+    def source(self, name: str = "") -> Source:
+        """The source of that name; with none, the only one, or else the default."""
+        name = source_name(name) or (min(self.sources) if len(self.sources) == 1 else "default")
         if name not in self.sources:
             others = f", or name one of: {', '.join(self.sources)}" if self.sources else ""
             raise SetupError(f'There is no source "{name}". Set {source_setting(name)}{others}.')
         return self.sources[name]
 
-    def allowing(self, holder: str, typed: Sequence[str], source_name: str = "") -> Edit:
-        source = self.source(source_name, holder)
-        self.of(holder).adding(source.name, [])  # The wrong source is the more useful error.
-        names = [source.resolve(name) for name in typed]
-        return lambda access: access.adding(source.name, names)
+    def among(self, name: str) -> list[Source]:
+        """The sources to look in: the one of that name, or with none, all."""
+        return [self.source(name)] if name.strip() else list(self.sources.values())
 
-    def revoking(self, holder: str, typed: Sequence[str]) -> Edit:
-        names = [self._granted_as(self.of(holder), name) for name in typed]
-        return lambda access: access.without(names)
+    def allowing(
+        self, holder: str, typed: Sequence[str], source: str = "", rule: Rule = NO_RULE
+    ) -> Allowance:
+        return allowance(self.among(source), self.of(holder).sources or ["default"], typed, rule)
 
-    def switching(self, holder: str, source_name: str) -> Edit:
-        """Keep the grants, which must all exist there, and read them from another source."""
-        source = self.source(source_name)
-        names = {name: source.resolve(name) for name in self.of(holder).views}
-        return lambda access: replace(
-            access,
-            source=source.name,
-            views={names[name]: until for name, until in access.views.items() if name in names},
-        )
+    def revoking(self, holder: str, typed: Sequence[str], source: str = "") -> Edit:
+        held = [key for key in self.of(holder).by_view() if source_name(source) in ("", key[0])]
+        return self.removing([key for name in typed for key in held_as(held, name, self.sources)])
+
+    def removing(self, keys: Sequence[Key]) -> Edit:
+        def edit(access: Access) -> Access:
+            own = {one.key for one in access.holdings if not one.role}
+            for one in access.holdings:
+                if one.key in keys and one.key not in own:
+                    raise SetupError(
+                        f"{one.grant.view} comes with the role {one.role}. Take it out of the "
+                        f"role, or revoke the role, with --role {one.role}"
+                    )
+            return self.no_wider(access, access.without(keys))
+
+        return edit
+
+    def no_wider(self, before: Access, after: Access) -> Access:
+        """Refuses a revocation that would uncover a wider grant."""
+        if wider := [change for change in self.compare(before, after) if change.widens]:
+            raise SetupError(
+                f"That would show more of {listing(wider[0].views)}, which a role or a stored "
+                "pattern also grants. Revoke that first."
+            )
+        return after
 
     def still_readable(self, holder: str, changes: Iterable[Change]) -> list[str]:
-        """Of the views just revoked, those that a pattern still grants."""
-        names = [name for change in changes if change.what == "revoked" for name in change.views]
-        standing = self.current(holder)
-        source = self.sources.get(standing.access.source)
-        if not source or not any("*" in name for name in standing.access.views):
-            return []
-        return [name for name in names if name in source.scope_of(standing.access.views).relations]
+        """A warning, if a stored pattern still grants any of the views that were just revoked."""
+        access = self.of(holder)
+        revoked = [(c.source, view) for c in changes if c.what == "revoked" for view in c.views]
+        still = [key[1] for key in revoked if self.patterns_over(access, key)]
+        return [f"A pattern still grants {listing(still)}."] if still else []
+
+    def patterns_over(self, access: Access, key: Key) -> list[Holding]:
+        """The stored patterns that match a view. If its source cannot say, all of them."""
+        name, view = key
+        patterns = [one for one in access.holdings if one.key[0] == name and one.is_pattern]
+        try:
+            return [
+                one
+                for one in patterns
+                if view in self.sources[name].scope(frozenset([one.grant])).relations
+            ]
+        except (KeyError, ToolError):
+            return patterns
+
+    def compare(self, before: Access, after: Access) -> list[Change]:
+        return differences(before, after, self.patterns_over)
 
     def change(self, holder: str, edit: Edit, by: str, *, announce: bool = False) -> list[Change]:
         with self.state.begin(lock="access") as connection:
             changes = self.apply(connection, holder, edit, by)
-            if changes and announce:
-                words = [str(change) for change in changes]
+            if announce and (words := announced(changes)):
                 add_work(connection, "announce", lane=holder, holder=holder, by=by, changes=words)
         return changes
 
     def apply(self, connection: sa.Connection, holder: str, edit: Edit, by: str) -> list[Change]:
         """Make and audit a change, inside a transaction that holds the lock "access"."""
-        before = self.load(connection, holder)
+        before, now = self.load(connection, holder), self.state.now()
         after = edit(before)
+        if after == before:
+            return []
         if len(after.notes) > MAX_NOTES:
             raise SetupError(f"Notes can have at most {MAX_NOTES:,} characters. Shorten them.")
-        changes = differences(before, after)
-        if changes:
-            row = asdict(after) | {"revision": uuid.uuid4().hex}
-            upsert(connection, holders, {"id": row.pop("holder")} | row)
+        standing = {one: one for one in before.holdings}
+        signed = [standing.get(one) or replace(one, by=by, at=now) for one in after.holdings]
+        row = {
+            "id": holder,
+            "revision": uuid.uuid4().hex,
+            "holdings": _HOLDINGS.dump_python(signed, mode="json"),
+            "roles": after.roles,
+            "notes": after.notes,
+            "guests": after.guests,
+            "external": after.external,
+        }
+        upsert(connection, holders, row)
+        changes = self.compare(before, after)
         for change in changes:
             entry = Entry(
-                at=self.state.now(),
+                at=now,
                 kind="access",
                 channel=holder,
                 user=by,
                 outcome=change.what,
-                source=before.source if change.what == "revoked" else after.source,
-                views=change.views,
-                detail=change.detail,
+                source=change.source,
+                views=list(change.views),
+                detail=f"{change.private} {change.detail}".strip(),
             )
             record(connection, entry)
         return changes
@@ -159,30 +185,27 @@ class Grants:
 
     def _unexpired(self, row: Row) -> Access:
         now = self.state.now()
-        views = {k: until for k, until in sorted(row["views"].items()) if (until or math.inf) > now}
-        source = row["source"] if views else ""
-        return Access(row["id"], source, views, row["notes"], row["guests"], row["external"])
-
-    def _granted_as(self, access: Access, typed: str) -> str:
-        # The database is asked last: revoking must work when it is down or the view is gone.
-        if typed in access.views:
-            return typed
-        plain = _plain(typed)
-        if len(alike := [name for name in access.views if _plain(name) == plain]) == 1:
-            return alike[0]
-        try:
-            if (name := self.source(access.source).resolve(typed)) in access.views:
-                return name
-        except (SetupError, ToolError):
-            pass
-        raise SetupError(
-            f'{access.holder} has no grant named "{typed}". It has: {listing(access.views)}. '
-            "A view that is granted by a pattern goes when the pattern is revoked."
-        )
+        access = Access(row["id"], (), row["roles"], row["notes"], row["guests"], row["external"])
+        stored = _HOLDINGS.validate_python(row["holdings"])
+        return access.holding(one for one in stored if one.end > now)
 
 
-def _plain(name: str) -> str:
-    return name.lower().translate(dict.fromkeys(map(ord, '"`[]')))
+def in_force(access: Access) -> dict[str, frozenset[Grant]]:
+    """The grants that count now, by source."""
+    grants = [holdings[0].grant for holdings in access.by_view().values()]
+    return {
+        source: frozenset(grant for grant in grants if grant.source == source)
+        for source in dict.fromkeys(grant.source for grant in grants)
+    }
 
 
+def announced(changes: Iterable[Change]) -> list[str]:
+    return list(dict.fromkeys(filter(None, (change.for_members() for change in changes))))
+
+
+def source_name(typed: str) -> str:
+    return typed.strip().lower().replace("-", "_")
+
+
+_HOLDINGS = TypeAdapter(list[Holding])
 _REVISION = sa.select(holders.c.revision).where(holders.c.id == sa.bindparam("holder"))

@@ -20,6 +20,11 @@ def split_names(text: str) -> list[str]:
     return [part for name in names for part in _unwrap(name)]
 
 
+def split_columns(text: str) -> list[str]:
+    """Split at commas only, since a column's name can hold a space."""
+    return [name.strip() for name in re.findall(r'(?:"[^"]*"|[^,;\n])+', text) if name.strip()]
+
+
 def _unwrap(name: str) -> list[str]:
     if not re.fullmatch(r"`[^`]*`|'[^']*'", name):
         return [name]

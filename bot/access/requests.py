@@ -7,7 +7,7 @@ import sqlalchemy as sa
 
 from bot.access.audit import about, record
 from bot.access.changes import Edit
-from bot.access.grants import Grants
+from bot.access.grants import Grants, announced
 from bot.state.database import insert_new
 from bot.state.questions import Question
 from bot.state.tables.access import requests
@@ -61,7 +61,7 @@ class Requests:
                 lane=question.id,
                 question=question.id,
                 approved=bool(approval),
-                changes=[str(change) for change in changes],
+                changes=announced(changes),
             )
         return True
 

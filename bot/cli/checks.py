@@ -166,8 +166,9 @@ def grants(parts: Parts) -> Iterator[Finding]:
         return
     if not everyone:
         yield Finding("warning", "Nothing is granted yet. Run: datadesk allow CHANNEL VIEW")
-    for name in sorted({access.source for access in everyone}):
-        yield from _grants_on(parts, name, [one for one in everyone if one.source == name])
+    for name in sorted({name for access in everyone for name in access.sources}):
+        readers = [one.within(name) for one in everyone if name in one.sources]
+        yield from _grants_on(parts, name, readers)
 
 
 def _grants_on(parts: Parts, name: str, readers: list[Access]) -> Iterator[Finding]:
@@ -176,7 +177,8 @@ def _grants_on(parts: Parts, name: str, readers: list[Access]) -> Iterator[Findi
         yield Finding(
             "failed",
             f'The source "{name}" is granted to {listing(one.holder for one in readers)}, and is '
-            f"not set up. Set {setting}, or run: datadesk revoke {readers[0].holder} --all",
+            f"not set up. Set {setting}, or run: "
+            f"datadesk revoke {readers[0].holder} --all --source {name}",
         )
         return
     try:
@@ -187,12 +189,14 @@ def _grants_on(parts: Parts, name: str, readers: list[Access]) -> Iterator[Findi
         return
     granted = {view for access in readers for view in access.views}
     gone = {v for v in granted - catalog.keys() if not opened.scope_of(frozenset([v])).relations}
+    which = f" --source {name}" if len(parts.settings.databases) > 1 else ""
     for access in readers:
         if lost := sorted(gone & access.views.keys()):
             yield Finding(
                 "failed",
                 f'{access.holder} is granted {listing(lost)}, which the login of "{name}" cannot '
-                f"see. Restore that, or run: datadesk revoke {access.holder} {shlex.join(lost)}",
+                f"see. Restore that, or run: "
+                f"datadesk revoke {access.holder} {shlex.join(lost)}{which}",
             )
     if not gone:
         yield Finding("ok", f'Everything that is granted on "{name}" exists.')

@@ -2,6 +2,8 @@
 
 import json
 import re
+import sqlite3
+from contextlib import closing
 
 import pytest
 
@@ -46,7 +48,7 @@ def test_a_channels_name_is_looked_up(rig):
 def test_a_name_that_looks_like_an_id_is_looked_up_too(rig, name):
     rig.slack.add_channel("C9NAMED", name.lower(), [ASKER])
     assert rig.cli("audience", name, "guests").output.startswith("C9NAMED: set")
-    assert apply(rig, f"channels: {{{name}: {{notes: Net.}}}}").startswith("C9NAMED: set")
+    assert "C9NAMED: set" in apply(rig, f"channels: {{{name}: {{notes: Net.}}}}")
 
 
 @pytest.mark.parametrize("token", [True, False])
@@ -74,18 +76,87 @@ def test_one_wrong_name_grants_nothing(rig):
     assert granted(rig, EMPTY) == {}
 
 
-def test_a_second_source_is_refused_with_the_way_to_switch(rig):
-    rig.env["DATABASE_URL_EU"] = rig.env["DATABASE_URL"]
-    refusal = rig.cli("allow", SALES, "payroll", "--source", "EU", code=1).output
-    assert f"datadesk switch {SALES} eu" in refusal
-    rig.cli("switch", SALES, "eu")
-    (row,) = json.loads(rig.cli("access", SALES, "--json").stdout)
-    assert (row["source"], row["views"]) == ("eu", ["customers", "orders"])
+def rules(rig, channel):
+    (row,) = json.loads(rig.cli("access", channel, "--json").stdout)
+    return {
+        (one["source"], one["view"]): {key: value for key, value in one["rule"].items() if value}
+        for one in row["grants"]
+    }
 
 
-def test_who_can_read_a_view_counts_patterns(rig):
-    rig.cli("allow", ASKER, "main.*", "payroll")
-    assert "still grants payroll" in rig.cli("revoke", ASKER, "payroll").stdout
+def test_a_view_is_looked_for_where_the_channel_reads_and_then_elsewhere(rig):
+    with closing(sqlite3.connect(rig.folder / "eu.db")) as database:
+        database.executescript("CREATE VIEW orders AS SELECT 1; CREATE VIEW visits AS SELECT 1")
+    rig.env["DATABASE_URL_EU"] = f"sqlite:///{rig.folder / 'eu.db'}"
+    rig.cli("allow", ASKER, "visits")
+    rig.cli("allow", ASKER, "orders")
+    assert list(rules(rig, ASKER)) == [("eu", "orders"), ("eu", "visits")]
+    rig.cli("allow", EMPTY, "orders", "visits")
+    assert list(rules(rig, EMPTY)) == [("default", "orders"), ("eu", "visits")]
+    assert "--source eu" in rig.cli("allow", EMPTY, "orders", code=1).output
+
+    rig.cli("allow", EMPTY, "orders", "--source", "EU")
+    assert "orders --source eu" in rig.cli("revoke", EMPTY, "orders", code=1).output
+    rig.cli("revoke", EMPTY, "orders", "--source", "default")
+    rig.cli("allow", EMPTY, "payroll")
+    del rig.env["DATABASE_URL_EU"]
+    rig.cli("revoke", EMPTY, "--all", "--source", "eu")
+    assert list(rules(rig, EMPTY)) == [("default", "payroll")]
+
+
+def test_allowing_again_replaces_the_rule_and_says_which_way(rig):
+    def allow(*options):
+        return rig.cli("allow", SALES, "customers", *options).output
+
+    assert "narrows" in allow("--where", "COUNTRY = 'DE'", "--hide", "ID", "--hide", "country")
+    assert rules(rig, SALES)["default", "customers"] == {
+        "where": "country = 'DE'",
+        "hide": ["id", "country"],
+    }
+    assert "replaced the rule on customers, which WIDENS" in allow("--only", "name")
+    assert rules(rig, SALES)["default", "customers"] == {"only": ["name"]}
+    assert "already so" in allow("--only", "Name,")
+    assert "now all rows, all columns; was all rows, only name" in allow()
+    assert [one["outcome"] for one in rig.audit()[-3:]] == ["narrowed", "widened", "widened"]
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        (["--hide", "contry"], 'Did you mean "country"'),
+        (["--where", "country = DE"], "single quotes"),
+        (["--where", "id IN (SELECT id FROM salaries)"], "no subquery"),
+        (["--hide", "id,name,country"], "no column"),
+        (["--where", ""], "--where is empty"),
+        (["--hide", " , "], "--hide is empty"),
+        (["--only", ""], "--only is empty"),
+        (["--where", "id = 1", "--where", "id = 2"], "once"),
+        (["--where", "id = 1 --hide name"], "inside the condition"),
+        (["orders", "--hide", "country"], '"orders" has no column'),
+    ],
+)
+def test_a_rule_that_does_not_fit_grants_nothing(rig, options, message):
+    assert message in rig.cli("allow", EMPTY, "customers", *options, code=1).output
+    assert granted(rig, EMPTY) == {}
+
+
+def test_a_pattern_lists_todays_views_and_never_widens_by_itself(rig):
+    rig.sql("CREATE VIEW order_days AS SELECT day FROM orders")
+    rig.cli("allow", EMPTY, "orders", "--hide", "note")
+    said = rig.cli("allow", EMPTY, "order*").output
+    assert "matches order_days, orders today" in said and "rule on orders stays" in said
+    rig.sql("CREATE VIEW order_secrets AS SELECT 1")
+    assert rules(rig, EMPTY) == {
+        ("default", "order_days"): {},
+        ("default", "orders"): {"hide": ["note"]},
+    }
+    assert granted(rig, "--view", "order_secrets") == {}
+    rig.cli("revoke", EMPTY, "order*")
+    assert granted(rig, EMPTY) == {}
+
+
+def test_who_can_read_a_view(rig):
+    rig.cli("allow", ASKER, "main.*")
     assert list(granted(rig, "--view", "Payroll")) == [FINANCE, ASKER]
     assert granted(rig, "--view", "salaries") == {}
     assert 'Did you mean "payroll"' in rig.cli("access", "--view", "payrol", code=1).output
@@ -137,9 +208,14 @@ def test_a_grant_can_last_to_the_end_of_the_calendar(rig):
 def test_only_prune_removes_and_a_dry_run_only_shows(rig):
     file, before = f"channels:\n  {SALES}:\n    views: [payroll]", (granted(rig), rig.audit())
     shown = apply(rig, file, "--dry-run", "--prune")
-    assert (
-        f"{SALES}: revoked customers, orders\n{SALES}: allowed payroll\n{FINANCE}: revoked" in shown
-    )
+    assert shown.splitlines() == [
+        "Widens:",
+        f"  {SALES}: allowed payroll",
+        "Narrows:",
+        f"  {SALES}: revoked customers, orders",
+        f"  {FINANCE}: revoked orders, payroll",
+        "Dry run: nothing changed.",
+    ]
     assert (granted(rig), rig.audit()) == before
 
     apply(rig, file)
@@ -167,7 +243,6 @@ def test_the_file_as_people_save_it(rig, content):
     [
         ("    views:\n    - orders\n    - payrol", 'line 7: .*"payroll"'),
         ("    veiws: [orders]", 'line 5: .*Did you mean "views"'),
-        ("    source: eu\n    views: [orders]", "line 5: .*datadesk switch"),
         ("    source: us\n    views: [orders]", "line 5: .*DATABASE_URL_US"),
         ("    audience: [everyone]", 'line 5: .*"guests"'),
         ("    views: [{name: orders, until: 1/2/2030}]", "line 5: .*2030-01-31"),
@@ -178,7 +253,6 @@ def test_the_file_as_people_save_it(rig, content):
     ],
 )
 def test_a_mistake_is_named_with_its_line_and_nothing_is_applied(rig, mistake, message):
-    rig.env["DATABASE_URL_EU"] = rig.env["DATABASE_URL"]
     before = granted(rig)
     file = f"channels:\n  {EMPTY}:\n    views: [orders]\n  {SALES}:\n{mistake}"
     assert re.search(message, apply(rig, file, code=1))

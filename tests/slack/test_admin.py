@@ -48,7 +48,7 @@ def test_an_admin_allows_and_revokes_and_the_channel_hears(rig, socket):
     rig.command("revoke PAYROLL", channel=EMPTY)
     assert rig.views(EMPTY) == ["orders"]
     allowed, _, revoked = rig.slack.messages(EMPTY)
-    assert "allowed payroll, orders" in words(allowed)
+    assert "allowed orders, payroll" in words(allowed)
     assert "revoked payroll" in words(revoked)
     assert not rig.slack.messages(SALES)
 
@@ -75,7 +75,6 @@ def test_the_form_searches_5000_views_and_saves_notes(rig):
     )
     rig.sql(f"PRAGMA writable_schema = ON; INSERT INTO sqlite_master VALUES {rows}")  # Far quicker.
     slack = rig.start().slack
-    rig.cli("allow", SALES, "cust*")
     rig.parts.grants.source().catalog()
     slack.command(SALES, ADMIN, "")
     slack.wait(lambda: slack.modal(ADMIN))
@@ -88,8 +87,7 @@ def test_the_form_searches_5000_views_and_saves_notes(rig):
         ADMIN, views=["v499", long["value"]], granted=["customers"], notes="Totals are net."
     )
 
-    assert rig.views(SALES) == [long_name, "cust*", "orders", "v499"]
-    assert "A pattern still grants customers" in words(slack.modal(ADMIN))
+    assert rig.views(SALES) == [long_name, "orders", "v499"]
     rig.ask("Hello", says("Hello."))
     assert "Totals are net." in rig.model.requests[0]["messages"][0]["content"]
 
@@ -105,17 +103,18 @@ def test_an_old_form_keeps_notes_that_were_written_since_it_opened(bot):
     assert (bot.parts.grants.of(SALES).notes, "payroll" in bot.views(SALES)) == ("Net.", True)
 
 
-def test_the_form_moves_a_channel_to_another_source_only_once_it_is_empty(rig):
+def test_the_form_grants_and_revokes_in_several_sources(rig):
     slack = rig.start(DATABASE_URL_EU=rig.env["DATABASE_URL"]).slack
     slack.click(ADMIN, rig.home(ADMIN), "open_access", SALES)
     slack.choose(ADMIN, "source", "eu")
-    slack.options(ADMIN, "views", "")
-    refusal = slack.submit(ADMIN, views=["payroll"])
-    assert f"datadesk switch {SALES} eu" in str(refusal["errors"])
+    slack.submit(ADMIN, views=["orders", "payroll"])
+    slack.close_modal(ADMIN)
 
-    slack.options(ADMIN, "granted", "")
+    slack.click(ADMIN, rig.home(ADMIN), "open_access", SALES)
+    offered = [option["value"] for option in slack.options(ADMIN, "granted", "ord")["options"]]
+    assert offered == ["orders", "orders from eu"]
     slack.submit(ADMIN, granted=["orders", "customers"])
-    assert (rig.parts.grants.of(SALES).source, rig.views(SALES)) == ("eu", ["payroll"])
+    assert list(rig.parts.grants.of(SALES).by_view()) == [("eu", "orders"), ("eu", "payroll")]
 
 
 def test_a_change_to_the_terminals_grants_is_announced_nowhere(rig):
@@ -279,7 +278,7 @@ def test_home_shows_an_admin_everything_and_others_their_own(bot):
             )
 
     admins = words(bot.home(ADMIN))
-    assert f"<#{FINANCE}> (default): orders, payroll" in admins
+    assert f"<#{FINANCE}>: orders, payroll" in admins
     assert f"<#{SALES}>: 1 asked, 0 failed" in admins
     assert "access: allowed (orders)" in admins
     own = words(bot.home(ASKER))

@@ -2,12 +2,13 @@
 
 from dataclasses import dataclass, replace
 
-from bot.access.changes import Access, with_expiry
+from bot.access.changes import Access
 from bot.access.grants import MAX_NOTES, Grants
+from bot.access.wording import for_admins
 from bot.slack.format import blocks
 from bot.slack.format.text import escape, mention
 from bot.slack.views.interaction import Interaction, done
-from bot.slack.views.picker import picked, source_choice, view_picker
+from bot.slack.views.picker import granted_names, picked, source_choice, view_picker
 from bot.state.database import State
 from bot.state.questions import reference
 from bot.state.work import owe
@@ -28,7 +29,7 @@ class AccessForm:
         source_input, source = source_choice(self.grants, holder, chosen_source)
         options = {kind: blocks.option(label, kind) for kind, label in AUDIENCES}
         parts = [
-            blocks.marked(f"{mention(holder)} can read {escape(listing(with_expiry(access)))}."),
+            blocks.marked(f"{mention(holder)} can read {escape(listing(for_admins(access)))}."),
             source_input,
             view_picker("Allow views", "views", source, optional=True),
             *([view_picker("Revoke views", "granted", "", optional=True)] if access.views else []),
@@ -69,9 +70,11 @@ class AccessForm:
         toggled = {kind: kind in ticked for kind in ticked ^ set(form.kept["allowed"])}
 
         def edit(access: Access) -> Access:
-            access = access.without(picked(inputs.get("granted") or [], access.views))
-            if added or (access.views and source.name != access.source):
-                access = access.adding(source.name, added)
+            held = granted_names(access)
+            gone = [
+                held[name] for name in picked(inputs.get("granted") or [], held) if name in held
+            ]
+            access = self.grants.removing(gone)(access).adding(source.name, added)
             return replace(
                 access,
                 notes=notes if notes_changed else access.notes,
@@ -81,7 +84,5 @@ class AccessForm:
 
         changes = self.grants.change(holder, edit, form.user, announce=True)
         owe(self.state, "publish_home", lane=form.user, user=form.user)
-        saved = f"Saved: {'; '.join(map(str, changes)) or 'nothing changed'}."
-        if still := self.grants.still_readable(holder, changes):
-            saved += f" A pattern still grants {listing(still)}."
-        return done("Data access", saved)
+        saved = f"Saved: {'; '.join(one.for_admins(30) for one in changes) or 'nothing changed'}."
+        return done("Data access", " ".join([saved, *self.grants.still_readable(holder, changes)]))

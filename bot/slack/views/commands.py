@@ -3,12 +3,13 @@
 import re
 from dataclasses import dataclass
 
-from bot.access.changes import Access, Edit, opening_to, with_expiry
+from bot.access.changes import Access, Edit, opening_to
 from bot.access.gate import AccessDenied, Gate
 from bot.access.grants import Grants
 from bot.access.names import holder_id, is_person, split_names
 from bot.access.people import People
 from bot.access.schedules import Schedules
+from bot.access.wording import for_admins, for_members
 from bot.slack.api import Slack
 from bot.slack.format import blocks
 from bot.slack.format.text import as_typed, escape, mention
@@ -76,16 +77,14 @@ class SlashCommand:
             self.slack.call("views.open", trigger_id=payload["trigger_id"], view=view)
             return []
         if command.verb in ("", "access"):
-            source = f' from the source "{access.source}"' if access.views else ""
-            readable = escape(listing(with_expiry(access), 60) + source)
+            readable = escape(listing((for_admins if admin else for_members)(access), 60))
             about = f"{mention(command.holder)} can read {readable}."
             summary = blocks.marked(about + self._audience_line(access))
             return [summary] if command.verb else [summary, blocks.marked(HELP)]
 
         changes = self.grants.change(command.holder, self._edit(command), user, announce=True)
-        lines = [f"{mention(command.holder)}: {escape(str(change))}." for change in changes]
-        if still := self.grants.still_readable(command.holder, changes):
-            lines.append(f"A pattern still grants {escape(listing(still))}.")
+        lines = [f"{mention(command.holder)}: {escape(one.for_admins(30))}." for one in changes]
+        lines += map(escape, self.grants.still_readable(command.holder, changes))
         return [blocks.marked("\n".join(lines) or "That was already so. Nothing changed.")]
 
     def _check_audience(self, access: Access) -> None:
@@ -108,7 +107,7 @@ class SlashCommand:
             )
         if command.verb == "allow":
             return self.grants.allowing(command.holder, command.names, command.source)
-        return self.grants.revoking(command.holder, command.names)
+        return self.grants.revoking(command.holder, command.names, command.source)
 
 
 def read_command(payload: Json) -> Command:

@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 
 from bot.access import audit
-from bot.access.changes import with_expiry
 from bot.access.grants import Grants
 from bot.access.people import People
 from bot.access.requests import Requests
 from bot.access.schedules import Schedules
+from bot.access.wording import for_admins, for_members
 from bot.slack.api import Slack
 from bot.slack.format import blocks
 from bot.slack.format.text import clip, escape, mention
@@ -33,7 +33,7 @@ class Home:
 
     def publish(self, user: str) -> None:
         admin = self.people.is_admin(user)
-        own = escape(listing(with_expiry(self.grants.of(user))))
+        own = escape(listing(for_members(self.grants.of(user))))
         parts = []
         if admin:
             parts += self._requests() + self._channels() + self._complaints() + self._activity()
@@ -56,10 +56,9 @@ class Home:
         everyone = self.grants.all()
         parts = [blocks.header(f"Channels and people with access ({len(everyone)})")]
         for access in everyone[:MOST_CHANNELS]:
-            views = escape(clip(listing(with_expiry(access), 12), 500))
-            source = f" ({access.source})" if access.views else ""
+            views = escape(clip(listing(for_admins(access), 12), 500))
             edit = blocks.button("Edit", "open_access", access.holder)
-            parts.append(blocks.marked(f"{mention(access.holder)}{source}: {views}", edit))
+            parts.append(blocks.marked(f"{mention(access.holder)}: {views}", edit))
         if not 0 < len(everyone) <= MOST_CHANNELS:
             parts.append(blocks.note("Use /datadesk in any channel to see or change its access."))
         return parts

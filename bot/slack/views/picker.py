@@ -2,7 +2,9 @@
 
 from collections.abc import Container, Iterable
 
+from bot.access.changes import Access, Key
 from bot.access.grants import Grants
+from bot.access.wording import from_source
 from bot.slack.format import blocks
 from bot.slack.views.interaction import Interaction
 from bot.state.questions import reference
@@ -18,7 +20,7 @@ def source_choice(grants: Grants, holder: str, chosen: str = "") -> tuple[Json, 
     names = list(grants.sources)
     if not names:
         raise SetupError("No database is set up. Set DATABASE_URL and restart datadesk.")
-    wanted = chosen or grants.of(holder).source or "default"
+    wanted = chosen or min(grants.of(holder).sources, default="default")
     position = names.index(wanted) if wanted in names else 0
     block = blocks.choice("Source", "source", [blocks.option(name) for name in names], position)
     return block | {"dispatch_action": True}, names[position]
@@ -36,7 +38,11 @@ def suggest_grantable(grants: Grants, typing: Interaction) -> Json:
 
 
 def suggest_granted(grants: Grants, typing: Interaction) -> Json:
-    return _options(grants.of(typing.kept["holder"]).views, typing.body["value"])
+    return _options(granted_names(grants.of(typing.kept["holder"])), typing.body["value"])
+
+
+def granted_names(access: Access) -> dict[str, Key]:
+    return {view + from_source(source): (source, view) for source, view in access.by_view()}
 
 
 def picked(values: Iterable[str], among: Iterable[str]) -> list[str]:

@@ -1,4 +1,4 @@
-"""Grants, requests for them, and the audit log."""
+"""Grants, roles, requests for access, and the audit log."""
 
 import sqlalchemy as sa
 from sqlalchemy import JSON, Boolean, Column, Double, Index, Integer, Text
@@ -11,11 +11,27 @@ holders = sa.Table(
     metadata,
     Column("id", Text, primary_key=True),
     Column("revision", Text, nullable=False),  # New at each change, so that readers can cache.
-    Column("source", Text, nullable=False),
     Column("guests", Boolean, nullable=False),
     Column("external", Boolean, nullable=False),
     Column("notes", Prose, nullable=False),
-    Column("views", JSON, nullable=False),  # Each name or pattern, with its expiry or null.
+    Column("holdings", JSON, nullable=False),  # Each grant, with its expiry and who made it.
+    Column("roles", JSON, nullable=False),  # Each role's name, with its parameters' values.
+)
+
+roles = sa.Table(
+    "datadesk_roles",
+    metadata,
+    Column("name", Text, primary_key=True),
+    Column("grants", JSON, nullable=False),
+)
+
+# Grants whose rule no longer fits, and of which the admins have been told.
+closed_views = sa.Table(
+    "datadesk_closed_views",
+    metadata,
+    Column("holder", Text, primary_key=True),
+    Column("source", Text, primary_key=True),
+    Column("fingerprint", Text, primary_key=True),
 )
 
 requests = sa.Table(
@@ -26,6 +42,7 @@ requests = sa.Table(
     Column("reason", Prose, nullable=False),
     Column("at", Double, nullable=False),
     Column("decided_by", Text),
+    Column("repeats", Integer, nullable=False, server_default="0"),  # Askings after a decision.
 )
 
 audit = sa.Table(

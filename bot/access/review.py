@@ -1,0 +1,96 @@
+"""Who can read what today, as the gate would decide it."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+
+from bot.access.changes import Access, Holding, Key, is_pattern
+from bot.access.choosing import NO_SOURCE, search
+from bot.access.grants import Grants, in_force
+from tools.errors import SetupError, ToolError
+from tools.guard.condition import no_column
+from tools.sources.scope import Scope
+from tools.sources.source import Source
+
+
+@dataclass(frozen=True)
+class Target:
+    """What is asked about."""
+
+    source: Source
+    view: str
+    column: str = ""
+
+
+@dataclass(frozen=True)
+class Reader:
+    access: Access
+    target: Target
+    holdings: list[Holding]  # The one that counts now, then any that take over from it.
+    columns: list[str]
+    closed: str  # Why it cannot be read at the moment, if so.
+
+
+def targets(grants: Grants, typed: str, source: str = "") -> list[Target]:
+    """What VIEW, VIEW.COLUMN or *.COLUMN means. A misspelling must not pass for "nobody"."""
+    sources = grants.among(source)
+    fix = "--source" if sources[1:] else ""
+    view, _, column = typed.strip().strip("`'").rpartition(".")
+    if view != "*" and is_pattern(typed):
+        raise SetupError("Name one view, a column as VIEW.COLUMN, or any view's as *.COLUMN.")
+    whole, misses = search(sources, typed, fix)
+    if whole and view != "*":
+        return [Target(one, name) for one, name in whole]
+    if view == "*":
+        views = [(one, name) for one in sources for name in one.catalog()]
+        misses = [f'No view or table has a column "{column}".']
+    elif view and (views := search(sources, view, fix)[0]):
+        misses = [no_column(column, one.catalog()[name]) for one, name in views]
+    else:
+        views = []
+    found = [
+        Target(one, name, each.name)
+        for one, name in views
+        for each in one.catalog()[name].columns
+        if each.name.casefold() == column.strip('"`[]“”').casefold()
+    ]
+    if not found:
+        raise SetupError(" ".join(misses) or NO_SOURCE)
+    return found
+
+
+def readers(grants: Grants, wanted: list[Target]) -> list[Reader]:
+    return [reader for access in grants.all() for reader in _readings(grants, access, wanted)]
+
+
+def closed_views(grants: Grants, access: Access) -> dict[Key, str]:
+    """The views whose rule no longer fits, and why. A source that is down has none to show."""
+    found: dict[Key, str] = {}
+    for name in {one.grant.source for one in access.holdings if one.has_rule}:
+        with suppress(KeyError, ToolError):
+            scope = grants.sources[name].scope(in_force(access)[name])
+            found |= {(name, view): why for view, why in scope.broken.items()}
+    return found
+
+
+def _readings(grants: Grants, access: Access, wanted: list[Target]) -> Iterator[Reader]:
+    granted, scopes = in_force(access), dict[str, Scope]()
+    for target in wanted:
+        name = target.source.name
+        if name not in granted:
+            continue
+        scope = scopes[name] = scopes.get(name) or target.source.scope(granted[name])
+        relation, closed = scope.relations.get(target.view), scope.broken.get(target.view, "")
+        columns = [column.name for column in relation.columns] if relation else []
+        if target.column in columns if target.column else relation or closed:
+            yield Reader(access, target, _behind(grants, access, target), columns, closed)
+
+
+def _behind(grants: Grants, access: Access, target: Target) -> list[Holding]:
+    key = target.source.name, target.view
+    own = [one for one in access.holdings if one.key == key] or [
+        one  # A grant follows a view that is renamed to another case.
+        for one in access.within(key[0]).holdings
+        if one.grant.view.casefold() == target.view.casefold()
+    ]
+    return own + grants.patterns_over(access, key)

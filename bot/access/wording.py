@@ -1,0 +1,54 @@
+"""Grants in words. Rules and roles name what a channel must not learn, so are for admins only."""
+
+from collections.abc import Sequence
+
+from bot.access.changes import Access, Holding, Values
+from tools.wording import moment
+
+SELF_MATCHING = "a stored pattern, which also matches later views"
+
+
+def from_source(source: str) -> str:
+    return "" if source in ("", "default") else f" from {source}"
+
+
+def for_members(access: Access) -> list[str]:
+    lines = []
+    for (source, view), holdings in access.by_view().items():
+        until = max(holdings, key=lambda one: one.end).until
+        lines.append(view + from_source(source) + (f" (until {moment(until)})" if until else ""))
+    return lines
+
+
+def for_admins(access: Access) -> list[str]:
+    lines = []
+    for (source, view), holdings in access.by_view().items():
+        first = holdings[0]
+        if any(one.has_rule or one.role for one in holdings):
+            remarks = [terms(holdings)]
+        else:
+            remarks = [f"until {moment(first.until)}"] if first.until else []
+        remarks += [SELF_MATCHING] * first.is_pattern
+        lines.append(view + from_source(source) + (f" ({'; '.join(remarks)})" if remarks else ""))
+    return lines
+
+
+def terms(holdings: Sequence[Holding]) -> str:
+    """One view's rule, and those that take over when it ends."""
+    parts, covered = [], 0.0
+    for one in holdings:
+        if one.end > covered:
+            role = f", by the role {one.role}" if one.role else ""
+            until = f" until {moment(one.until)}" if one.until else ""
+            parts.append(one.grant.rule.in_words() + role + until)
+            covered = one.end
+    return ", then ".join(parts)
+
+
+def role_in_words(name: str, values: Values) -> str:
+    given = (
+        f"{key}={one}"
+        for key, value in values.items()
+        for one in ([value] if isinstance(value, str) else value)
+    )
+    return f"{name} ({', '.join(given)})" if values else name
