@@ -106,6 +106,13 @@ class Postgres(Server):
         }
         return [self._program, "-D", self.data, *(f"--{k}={v}" for k, v in settings.items())]
 
+    def dump(self, url, *options):
+        return subprocess.check_output([_find("pg_dump"), "--format=custom", *options, url])
+
+    def restore(self, url, dump):
+        command = [_find("pg_restore"), "--no-owner", f"--dbname={url}"]
+        subprocess.run(command, input=dump, check=True)
+
     def connect(self, database, user=None, password=PASSWORD):
         import psycopg
 

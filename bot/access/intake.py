@@ -2,7 +2,6 @@
 
 import math
 import re
-import threading
 from dataclasses import dataclass
 
 import sqlalchemy as sa
@@ -18,7 +17,6 @@ from bot.state.work import add_work
 from tools.wording import moment
 
 MAX_QUESTION_CHARACTERS = 12_000
-PRIORITY_EPOCH = 1_700_000_000  # Keeps priorities inside 32 bits.
 _THANKS = (
     r"thanks?( you)?|thx|ty|tysm|cheers|much appreciated|gracias|merci|danke|grazie|obrigad[oa]"
     r"|bedankt|dank je|tack|takk|kiitos|dzięki|спасибо|ありがとう(ございます)?|谢谢|감사합니다"
@@ -49,21 +47,13 @@ class Intake:
     def __init__(self, state: State, quotas: Quotas) -> None:
         self.state = state
         self.quotas = quotas
-        self.offering: set[int] = set()  # The threads that Slack is waiting on.
-        # A mention comes as two events at once. The second waits, and then finds it stored.
-        self._turns = [threading.Lock() for _ in range(64)]
 
     def offer(self, message: Question, *, addressed: bool, names_others: bool = False) -> None:
         """Store a message and owe it a reply, if it is a question. A repeat changes nothing."""
         if not addressed and message.ts == message.thread_ts:
             return
-        self.offering.add(threading.get_ident())
-        try:
-            with self._turns[hash(message.id) % len(self._turns)]:
-                if not self.state.first(_STORED, question=message.id):
-                    self._consider(message, addressed, names_others)
-        finally:
-            self.offering.discard(threading.get_ident())
+        if not self.state.first(_STORED, question=message.id):
+            self._consider(message, addressed, names_others)
 
     def check(self, question: Question) -> None:
         """Refuse a question that is past a limit."""
@@ -129,16 +119,8 @@ class Intake:
         if question.turned_away == "backlog":  # Told at once, outside the queue that is full.
             add_work(connection, "answer", id=question.id)
             return
-        add_work(
-            connection,
-            "answer",
-            id=question.id,
-            channel=question.channel,
-            lane=f"{question.channel}:{question.thread_ts}",
-            # As if asked later for each question that its channel has waiting: a quiet channel
-            # passes a busy one, and nobody waits for ever.
-            priority=max(1, int(question.asked_at) - PRIORITY_EPOCH + 5 * waiting),
-        )
+        thread = f"{question.channel}:{question.thread_ts}"
+        add_work(connection, "answer", id=question.id, channel=question.channel, lane=thread)
 
 
 _CHANNEL, _USER = sa.bindparam("channel", type_=sa.Text), sa.bindparam("user", type_=sa.Text)

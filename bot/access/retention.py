@@ -9,7 +9,7 @@ from bot.state.database import DAY, State
 from bot.state.questions import TERMINAL
 from bot.state.tables.access import audit, requests
 from bot.state.tables.questions import feedback, questions, threads
-from bot.state.tables.work import posts, steps, work
+from bot.state.tables.work import posts, work
 
 REDELIVERY_DAYS = 2  # A question's id outlives Slack's retries, so that none is answered again.
 
@@ -31,7 +31,7 @@ def expire(state: State, days: float, audit_days: float) -> None:
         connection.execute(posts.delete().where(posts.c.intent_at < time.time() - ids_days * DAY))
         if audit_days:
             connection.execute(audit.delete().where(audit.c.at < now - audit_days * DAY))
-    _drop_old_pages(state)
+    state.drop_old_pages()
 
 
 def forget_thread(state: State, channel: str, thread_ts: str) -> int:
@@ -43,7 +43,7 @@ def forget_thread(state: State, channel: str, thread_ts: str) -> int:
         there = direct if channel.startswith("D") else audit.c.channel == channel
         _blank_log(connection, there & (audit.c.thread == thread_ts))
         _note(connection, state, channel, f"thread {thread_ts}")
-    _drop_old_pages(state)
+    state.drop_old_pages()
     return count
 
 
@@ -57,7 +57,7 @@ def forget_person(state: State, user: str) -> int:
         theirs = (audit.c.user == user) & audit.c.kind.in_(("question", "tool", "request"))
         _blank_log(connection, theirs)
         _note(connection, state, "", f"person {user}")
-    _drop_old_pages(state)
+    state.drop_old_pages()
     return count
 
 
@@ -76,7 +76,6 @@ def _forget(connection: sa.Connection, which: sa.ColumnElement[bool]) -> int:
     ids = sa.select(questions.c.id).where(which)
     _blank_log(connection, audit.c.reference.in_(ids))
     connection.execute(work.update().where(work.c.id.in_(ids)).values(stopped=True))
-    connection.execute(steps.delete().where(steps.c.job.in_(ids)))
     return _erase(connection, which)
 
 
@@ -93,11 +92,6 @@ def _note(connection: sa.Connection, state: State, channel: str, what: str) -> N
         at=state.now(), kind="admin", channel=channel, user=TERMINAL, outcome="forgot", detail=what
     )
     record(connection, entry)
-
-
-def _drop_old_pages(state: State) -> None:
-    if state.is_sqlite:  # The write-ahead log still holds the rows as they were.
-        state.read(sa.text("PRAGMA wal_checkpoint(TRUNCATE)"))
 
 
 _ERASED = sa.select(questions.c.id).where(

@@ -61,7 +61,9 @@ def serving(parts: Parts) -> Iterator[int]:
         threading.Thread(target=_inspect_sources, args=[parts], daemon=True).start()
         ready.set()
         mode = "socket" if by_socket else "http"
-        log.info("ready", extra={"mode": mode, "port": port, "replica": parts.worker.queue.id})
+        log.info(
+            "ready", extra={"mode": mode, "port": port, "replica": parts.worker.queue.replica.id}
+        )
         yield port
         ready.clear()
         log.info("draining")

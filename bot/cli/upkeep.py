@@ -10,7 +10,7 @@ from bot.access.retention import forget_person, forget_thread
 from bot.cli.arguments import find_holder
 from bot.cli.output import say
 from bot.cli.wiring import Parts
-from bot.jobs.local_queue import claim_state
+from bot.jobs.replicas import OnlyProcess
 from bot.state.database import State
 from bot.state.moves import copy_state
 from tools.errors import SetupError
@@ -37,6 +37,9 @@ def forget(parts: Parts, thread: str | None, user: str | None) -> None:
         raise SetupError(
             "Give either --thread with a link or CHANNEL:TS, or --user with a member ID."
         )
+    from bot.jobs.workflows import forget_steps  # DBOS is slow to import.
+
+    forget_steps(parts.state)
     say(f"Forgot {count(erased, 'question', 'questions')}.")
 
 
@@ -51,7 +54,7 @@ def state() -> None:
 def copy(parts: Parts, url: str) -> None:
     """Copy all state to the empty database at URL. Stop the bot first."""
     if parts.state.is_sqlite:
-        parts.callback(claim_state(parts.state).release)
+        parts.callback(OnlyProcess(parts.state).leave)
     try:
         target = State(url)
     except SetupError as error:  # The setting is not at fault here.

@@ -8,9 +8,8 @@ from bot.agent.answerer import Answerer
 from bot.agent.outcome import Outcome, crashed
 from bot.agent.steps import Caller
 from bot.agent.stored_answers import StoredAnswers
-from bot.jobs.engine import Engine
-from bot.jobs.journal import Journal
 from bot.jobs.metrics import Metrics
+from bot.jobs.queue import Queue
 from bot.slack.inbound.background import BackgroundReader
 from bot.slack.outbound.progress import Progress, ProgressLimiter
 from bot.slack.outbound.replies import ReplySender, owe_files
@@ -22,54 +21,38 @@ log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
-class DurableCaller(Caller):
-    journal: Journal
-    question: Question
-
-    def checkpoint(self, name: str, work: Callable[[], Json]) -> Json:
-        return self.journal.step(name, work)
-
-    def stopped(self) -> bool:
-        return self.question.id in self.journal.engine.stopped_jobs
-
-
-@dataclass(frozen=True)
 class Answering:
     answerer: Answerer
     answers: StoredAnswers
     backgrounds: BackgroundReader
     replies: ReplySender
     limiter: ProgressLimiter
-    engine: Engine
+    queue: Queue
     metrics: Metrics
 
     def run(self, job: Job) -> None:
-        stored = self.engine.persistently(lambda: load_question(self.answers.state, job.id))
-        if stored is None:
+        persistently = self.queue.steps.persistently
+        if not (stored := persistently(lambda: load_question(self.answers.state, job.id))):
             raise LookupError("the question is gone")
         question, saved = stored
         progress = Progress(self.limiter, self.answers.gate, question)
         shown, ts = None, None
         try:
-            if saved and job.attempt <= 2:  # Only its delivery was cut short.
+            if saved:  # Only its delivery was cut short.
                 outcome = Outcome(**saved)
-            elif job.attempt == 1:
-                outcome = self._work_out(job, question, progress)
-            else:  # It kept crashing, perhaps taking the process along.
+            elif job.failed:  # It kept crashing, perhaps taking the process along.
                 outcome = crashed()
+            else:
+                background = persistently(lambda: self.backgrounds.read(question))
+                caller = DurableCaller(self.queue, job)
+                outcome = self.answerer.answer(question, background, caller, progress)
             progress.let_land()
-            shown, ts = self.engine.persistently(lambda: self._deliver(job, question, outcome))
-        finally:
-            progress.end(shown, ts)
-
-    def _work_out(self, job: Job, question: Question, progress: Progress) -> Outcome:
-        caller = DurableCaller(Journal(self.engine, job), question)
-        try:
-            background = self.engine.persistently(lambda: self.backgrounds.read(question))
-            return self.answerer.answer(question, background, caller, progress)
+            shown, ts = persistently(lambda: self._deliver(job, question, outcome))
         except Exception:
             log.exception("question crashed", extra={"reference": question.id})
-            return crashed()
+            shown, ts = persistently(lambda: self._deliver(job, question, crashed()))
+        finally:
+            progress.end(shown, ts)
 
     def _deliver(
         self, job: Job, question: Question, outcome: Outcome
@@ -89,3 +72,17 @@ class Answering:
             spent = {"seconds": seconds, "tokens": shown.usage.total_tokens}
             log.info("question ended", extra={"reference": question.id} | fields | spent)
         return shown, ts
+
+
+@dataclass(frozen=True)
+class DurableCaller(Caller):
+    """Makes each model call, and each round of tools, a step of the job's workflow."""
+
+    queue: Queue
+    job: Job
+
+    def checkpoint(self, name: str, work: Callable[[], Json]) -> Json:
+        return self.queue.steps.run(name, work)
+
+    def stopped(self) -> bool:
+        return self.job.stopped or self.job.id in self.queue.stopped

@@ -1,20 +1,16 @@
 """What /metrics shows. No label names a channel, person or view: the port may be public."""
 
-import math
+from collections.abc import Callable
 
-import sqlalchemy as sa
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, generate_latest
 
 from bot.agent.outcome import Outcome
-from bot.state.database import State
-from bot.state.work import count_questions_owed
 
 SECONDS = (0.5, 1, 2, 5, 10, 20, 30, 60, 120, 300, 600)
 
 
 class Metrics:
-    def __init__(self, state: State) -> None:
-        self.state = state
+    def __init__(self, backlog: Callable[[], float]) -> None:
         self._registry = own = CollectorRegistry()
         self._questions = Counter(
             "datadesk_questions", "Questions ended.", ["status"], registry=own
@@ -27,10 +23,9 @@ class Metrics:
         self._seconds = Histogram(
             "datadesk_question_seconds", "From question to reply.", buckets=SECONDS, registry=own
         )
-        backlog = Gauge(
+        Gauge(
             "datadesk_backlog", "Questions with no reply yet, on all replicas.", registry=own
-        )
-        backlog.set_function(self._backlog)
+        ).set_function(backlog)
 
     def count(self, outcome: Outcome, seconds: float) -> None:
         self._questions.labels(outcome.status).inc()
@@ -44,9 +39,3 @@ class Metrics:
 
     def render(self) -> bytes:
         return generate_latest(self._registry)
-
-    def _backlog(self) -> float:
-        try:
-            return count_questions_owed(self.state)
-        except sa.exc.SQLAlchemyError:
-            return math.nan

@@ -1,73 +1,75 @@
-"""Which replica owns which running jobs, and taking over those of one that has died."""
+"""How a process shows that it is alive, so that DBOS can be told whose jobs to recover."""
 
-import logging
 import uuid
 from contextlib import suppress
 
 import sqlalchemy as sa
-from dbos import DBOS
+from filelock import FileLock, Timeout
 
-from bot.state.connections import watchful
 from bot.state.database import State
+from tools.errors import SetupError
 
-log = logging.getLogger(__name__)
+
+class OnlyProcess:
+    """On SQLite the id is fixed, and DBOS recovers that id's jobs at each start. So a second
+    process would run the first one's live jobs again."""
+
+    id = "local"
+
+    def __init__(self, state: State) -> None:
+        self._lock = FileLock(f"{state.url.database}.lock", thread_local=False)
+        try:
+            self._lock.acquire(timeout=1)
+        except Timeout:
+            raise SetupError(
+                "Another datadesk is already running on this SQLite state, which serves only one "
+                "process. Stop it, or put STATE_URL on PostgreSQL to run several."
+            ) from None
+
+    def find_dead(self, ids: set[str]) -> set[str]:
+        return set()
+
+    def leave(self) -> None:
+        self._lock.release()
 
 
 class Replica:
-    """A replica is alive while a connection of its own holds a lock on its id."""
+    """On PostgreSQL a replica is alive while a connection of its own holds a lock on its id."""
 
     def __init__(self, state: State) -> None:
         self.id = uuid.uuid4().hex
-        self._engine = sa.create_engine(
-            state.url,
-            poolclass=sa.NullPool,
-            isolation_level="AUTOCOMMIT",
-            connect_args=watchful(state.url),
-        )
+        self._state = state
         self._connection: sa.Connection | None = None
-        self._suspects: set[str] = set()
+        self._unlocked: set[str] = set()
         self._hold()
 
-    def watch(self) -> None:
+    def find_dead(self, ids: set[str]) -> set[str]:
+        """Those found unlocked twice running: after a database restart everyone needs a moment."""
         try:
             connection = self._hold()
+            unlocked = {id for id in ids - {self.id} if connection.scalar(_IS_FREE, {"id": id})}
         except sa.exc.DBAPIError:
-            # Going on is safe: of two runs of a job only one stores a step, and posts are guarded.
+            # Going on is safe: DBOS stops a displaced run at its next step, and posts are guarded.
             self.leave()
-            connection = self._hold()
-        self._take_over(connection)
+            self._hold()
+            return set()
+        dead, self._unlocked = unlocked & self._unlocked, unlocked
+        return dead
 
     def leave(self) -> None:
-        connection, self._connection, self._suspects = self._connection, None, set()
+        connection, self._connection, self._unlocked = self._connection, None, set()
         if connection:
             with suppress(sa.exc.DBAPIError):
+                connection.invalidate()  # Ends the session, and with it the lock.
                 connection.close()
 
     def _hold(self) -> sa.Connection:
-        # An invalidated connection would open again by itself, without the lock.
-        if self._connection is None or self._connection.invalidated:
-            self.leave()
-            connection = self._engine.connect()
-            connection.execute(sa.select(sa.func.pg_advisory_lock(_key(self.id))))
-            self._connection = connection
-        self._connection.execute(sa.select(1))
+        self._connection = self._connection or self._state.autocommit.connect()
+        self._connection.execute(_HOLD, {"id": self.id})
         return self._connection
 
-    def _take_over(self, connection: sa.Connection) -> None:
-        running = DBOS.list_workflows(status="PENDING", load_input=False, load_output=False)
-        unlocked = set()
-        for other in {job.executor_id for job in running if job.executor_id} - {self.id}:
-            if connection.scalar(sa.select(sa.func.pg_try_advisory_lock(_key(other)))):
-                try:
-                    # Only the second time: after a database restart everyone needs a moment.
-                    if other in self._suspects:
-                        log.warning("taking over", extra={"replica": other})
-                        DBOS.recover_workflows([other])
-                    unlocked.add(other)
-                finally:
-                    connection.execute(sa.select(sa.func.pg_advisory_unlock(_key(other))))
-        self._suspects = unlocked
 
-
-def _key(id: str) -> sa.ColumnElement[int]:
-    return sa.func.hashtextextended(f"datadesk:replica:{id}", 0)
+_KEY = sa.func.hashtextextended("datadesk:replica:" + sa.bindparam("id", type_=sa.Text), 0)
+# Shared, so that a session of ours that the server has not yet seen end does not block the next.
+_HOLD = sa.select(sa.func.pg_advisory_lock_shared(_KEY))
+_IS_FREE = sa.select(sa.func.pg_try_advisory_xact_lock(_KEY))

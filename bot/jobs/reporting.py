@@ -3,8 +3,7 @@
 from dataclasses import dataclass
 
 from bot.access.gate import AccessDenied
-from bot.jobs.engine import Engine
-from bot.jobs.journal import Journal
+from bot.jobs.steps import Steps
 from bot.reports.runs import Report, Reports, crashed_report, failed_report
 from bot.slack.outbound.replies import ReplySender, owe_files
 from bot.state.questions import reference
@@ -17,17 +16,14 @@ from tools.results import Json
 class Reporting:
     reports: Reports
     replies: ReplySender
-    engine: Engine
+    steps: Steps
 
     def run(self, job: Job) -> None:
         def query() -> Json:
             return self.reports.run(reference(job.id), **job.arguments).model_dump(mode="json")
 
-        if job.attempt > 1:
-            report = crashed_report()
-        else:
-            report = Report(**Journal(self.engine, job).step("report", query))
-        self.engine.persistently(lambda: self._deliver(job, report))
+        report = crashed_report() if job.failed else Report(**self.steps.run("report", query))
+        self.steps.persistently(lambda: self._deliver(job, report))
 
     def _deliver(self, job: Job, report: Report) -> None:
         shown, ts = None, None

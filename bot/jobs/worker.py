@@ -1,4 +1,4 @@
-"""Everything that a running bot does in the background: the jobs, and the chores that recur."""
+"""Everything that a running bot does in the background: each kind of job, and what recurs."""
 
 import logging
 import threading
@@ -6,19 +6,17 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import partial
 
 from bot.access.gate import AccessDenied
 from bot.access.retention import expire
 from bot.agent.answerer import Answerer
 from bot.agent.stored_answers import StoredAnswers
 from bot.jobs.answering import Answering
-from bot.jobs.engine import STATE_DOWN, Engine, Queue
-from bot.jobs.journal import Overtaken
-from bot.jobs.load import SAMPLE_SECONDS, Load
-from bot.jobs.local_queue import LocalQueue
 from bot.jobs.metrics import Metrics
+from bot.jobs.places import Places
+from bot.jobs.queue import Queue
 from bot.jobs.reporting import Reporting
+from bot.jobs.steps import Steps
 from bot.reports.runs import Reports
 from bot.slack.api import ShuttingDown, SlackRefused
 from bot.slack.inbound.background import BackgroundReader
@@ -27,12 +25,12 @@ from bot.slack.outbound.notices import Notices
 from bot.slack.outbound.progress import ProgressLimiter, Style
 from bot.slack.outbound.replies import ReplySender
 from bot.slack.views.home import Home
-from bot.state.database import State
-from bot.state.work import Job, finish_work, stopped_work
+from bot.state.database import STATE_DOWN
+from bot.state.work import Job, finish_work, owed_work
 from tools.errors import SetupError, ToolError
 
 log = logging.getLogger(__name__)
-MOST_ATTEMPTS = 5
+ERRAND_ATTEMPTS = 5
 
 
 @dataclass(frozen=True)
@@ -58,85 +56,50 @@ class Worker:
         self.options = options
         self.state = state = answers.state
         self.notices, self.files, self.home = notices, files, home
-        self.slack, self.schedules, poster = files.slack, notices.schedules, notices.poster
-        self.intake, self.audiences = backgrounds.intake, backgrounds.audiences
-        self.queue = _queue_for(state, options.concurrency)
-        self.engine = Engine(state, self.slack.pause)
-        self.load = Load(self.queue.answering)
-        self.metrics = Metrics(state)
-        self.limiter = ProgressLimiter(poster, options.progress_style, self.load.give_way)
-        replies = ReplySender(answers, poster, notices.people)
-        self.answering = Answering(
-            answerer, answers, backgrounds, replies, self.limiter, self.engine, self.metrics
-        )
-        self.reporting = Reporting(
-            Reports(state, answerer.tools, self.schedules), replies, self.engine
-        )
+        self.slack, self.schedules = files.slack, notices.schedules
+        self.audiences = backgrounds.audiences
         self._stopping = threading.Event()
-        self._chores: list[threading.Thread] = []
+        self._threads: list[threading.Thread] = []
+        self.steps = Steps(self.slack.pause, self._stopping.is_set)
+        self.queue = Queue(state, self.steps, Places(options.concurrency))
+        self.metrics = Metrics(self._backlog)
+        self.limiter = ProgressLimiter(notices.poster, options.progress_style)
+        replies = ReplySender(answers, notices.poster, notices.people)
+        self.answering = Answering(
+            answerer, answers, backgrounds, replies, self.limiter, self.queue, self.metrics
+        )
+        reports = Reports(state, answerer.tools, self.schedules)
+        self.reporting = Reporting(reports, replies, self.steps)
 
     def start(self) -> None:
-        self.engine.stopped_jobs = stopped_work(self.state)
-        self.queue.launch(self._run)
-        days = self.options.retention_days, self.options.audit_retention_days
-        self._repeat(self._dispatch, 1, woken_by=self.state.work_changed)
+        self.expire()
+        jobs = {"answer": self.answering.run, "report": self.reporting.run}
+        jobs |= dict.fromkeys(self._errands(self.notices), self._run_errand)
+        recurring = {"*/5 * * * * *": self.schedules.owe_due_runs, "17 * * * *": self.expire}
+        self.queue.launch(jobs, recurring)
+        # These are for each process to do by itself, so they are no DBOS schedules.
+        self._repeat(self._hand_over, 1, woken_by=self.state.work_changed)
         self._repeat(self.queue.sweep, 2)
-        self._repeat(self.load.sample, SAMPLE_SECONDS)
         self._repeat(self.limiter.tidy, 3)
-        self._repeat(self.schedules.owe_due_runs, 1)
-        self._repeat(partial(expire, self.state, *days), 3_600)
 
     def stop(self) -> None:
         self._stopping.set()
         self.state.work_changed.set()
-        for chore in self._chores:
-            chore.join(1)
-        self.load.relax()  # No more samples are coming, so nothing may wait for one.
+        for thread in self._threads:
+            thread.join(1)
         self.queue.drain(self.options.shutdown_seconds)
         deadline = time.monotonic() + 2
         while self.limiter.is_closing_any() and time.monotonic() < deadline:
             time.sleep(0.02)
         self.slack.closed.set()
-        self.queue.leave()
+        self.queue.replica.leave()
 
-    def _dispatch(self) -> None:
-        """In a burst, acknowledging goes first: Slack sends again whatever takes three seconds."""
-        deadline = time.monotonic() + 3
-        while len(self.intake.offering) > 2 and time.monotonic() < deadline:
-            time.sleep(0.02)  # Two are one question, which Slack sends as two events.
-        self.engine.stopped_jobs = stopped_work(self.state)
-        self.queue.dispatch()
+    def expire(self) -> None:
+        expire(self.state, self.options.retention_days, self.options.audit_retention_days)
 
-    def _run(self, job: Job) -> bool:
-        try:
-            with suppress(Overtaken):  # If the job is still owed, the sweep starts it again.
-                self._carry_out(job)
-        except Exception:
-            log.exception("job failed", extra={"kind": job.kind, "reference": job.id})
-            return False
-        return True
-
-    def _carry_out(self, job: Job) -> None:
-        if job.attempt > MOST_ATTEMPTS:
-            log.error("job abandoned", extra={"kind": job.kind, "reference": job.id})
-            self._finish(job)
-        elif job.kind == "answer":
-            self.answering.run(job)
-        elif job.kind == "report":
-            self.reporting.run(job)
-        else:
-            self._run_errand(job)
-
-    def _run_errand(self, job: Job) -> None:
-        try:
-            self.engine.persistently(lambda: self._errand(job)(**job.arguments))
-        except (AccessDenied, SlackRefused, SetupError, ToolError) as error:  # It would fail again.
-            log.info("errand dropped", extra={"kind": job.kind, "cause": type(error).__name__})
-        self._finish(job)
-
-    def _errand(self, job: Job) -> Callable[..., None]:
-        notices, files = replace(self.notices, key=job.id), self.files
-        errands: dict[str, Callable[..., None]] = {
+    def _errands(self, notices: Notices) -> dict[str, Callable[..., None]]:
+        """The kinds of job that are one call, which is given the job's arguments."""
+        return {
             "announce": notices.announce,
             "tell_of_pause": notices.tell_of_pause,
             "tell_of_request": notices.tell_of_request,
@@ -144,46 +107,58 @@ class Worker:
             "tell_of_schedule": notices.tell_of_schedule,
             "tell_of_choice": notices.tell_of_choice,
             "tell_owner": notices.tell_owner,
-            "attach_answer": files.attach_answer,
-            "attach_chart": files.attach_chart,
-            "attach_csv": files.attach_csv,
+            "attach_answer": self.files.attach_answer,
+            "attach_chart": self.files.attach_chart,
+            "attach_csv": self.files.attach_csv,
             "publish_home": self.home.publish,
             "review_audiences": self.audiences.review,
         }
-        return errands[job.kind]
 
-    def _finish(self, job: Job) -> None:
+    def _run_errand(self, job: Job) -> None:
+        def attempt() -> None:
+            try:
+                self._errands(replace(self.notices, key=job.id))[job.kind](**job.arguments)
+            except (AccessDenied, SlackRefused, SetupError, ToolError) as error:
+                # It would fail again.
+                log.info("errand dropped", extra={"kind": job.kind, "cause": type(error).__name__})
+
         def finish() -> None:
             with self.state.begin() as connection:
                 finish_work(connection, job)
 
-        self.engine.persistently(finish)
+        if not job.failed:
+            self.steps.run(job.kind, attempt, ERRAND_ATTEMPTS)
+        self.steps.persistently(finish)
+
+    def _hand_over(self) -> None:
+        self.queue.hand_over()
+        # A job that has just struck itself off needs a moment to free its place and its lane.
+        if not self._stopping.wait(0.03):
+            self.queue.wake()
+
+    def _backlog(self) -> float:
+        try:
+            with self.state.connection("read") as connection:
+                return sum(job.kind == "answer" for job in owed_work(connection))
+        except STATE_DOWN:
+            return float("nan")
 
     def _repeat(
-        self, chore: Callable[[], None], seconds: float, woken_by: threading.Event | None = None
+        self, task: Callable[[], None], seconds: float, woken_by: threading.Event | None = None
     ) -> None:
         def loop() -> None:
             while not self._stopping.is_set():
                 if woken_by:
                     woken_by.clear()
                 try:
-                    chore()
-                except ShuttingDown:
-                    return
-                except STATE_DOWN:
-                    log.warning("state database unavailable")
+                    with suppress(ShuttingDown):
+                        task()
+                except STATE_DOWN as error:
+                    log.warning("state database unavailable", exc_info=error)
                 except Exception:
-                    log.exception("chore failed")
+                    log.exception("background task failed")
                 if not self._stopping.is_set():
                     (woken_by or self._stopping).wait(seconds)
 
-        self._chores.append(threading.Thread(target=loop, name="chore", daemon=True))
-        self._chores[-1].start()
-
-
-def _queue_for(state: State, concurrency: int) -> Queue:
-    if state.is_sqlite:
-        return LocalQueue(state, concurrency)
-    from bot.jobs.shared_queue import SharedQueue  # DBOS is slow to import.
-
-    return SharedQueue(state, concurrency)
+        self._threads.append(threading.Thread(target=loop, name=task.__name__, daemon=True))
+        self._threads[-1].start()

@@ -3,7 +3,6 @@
 import json
 import re
 import sqlite3
-import threading
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -25,11 +24,11 @@ def parse_state_url(text: str) -> sa.URL:
     raise SetupError("STATE_URL must look like sqlite:///datadesk.db or postgresql://USER@HOST/DB.")
 
 
-def connect(url: sa.URL, **options: Any) -> sa.Engine:
+def connect(url: sa.URL, connections: int, **options: Any) -> sa.Engine:
     if url.get_backend_name() == "postgresql":
         return sa.create_engine(
             url,
-            pool_size=8,
+            pool_size=connections,
             max_overflow=0,
             json_serializer=_storable_json,
             hide_parameters=True,
@@ -40,11 +39,9 @@ def connect(url: sa.URL, **options: Any) -> sa.Engine:
     # since that would drop every lock that this process holds on it.
     with suppress(FileExistsError):
         Path(str(url.database)).touch(0o600, exist_ok=False)
-    # SQLite has one writer at a time. Threads that queue for one connection are served sooner
-    # than threads that sleep and retry on its file lock.
     engine = sa.create_engine(
         url,
-        pool_size=1,
+        pool_size=connections,
         max_overflow=0,
         hide_parameters=True,
         connect_args={"timeout": 10},
@@ -77,23 +74,3 @@ def _storable_json(value: object) -> str:
     """PostgreSQL takes JSON with a NUL or a lone surrogate, and then fails to look inside it."""
     text = json.dumps(value, ensure_ascii=False).encode(errors="replace").decode()
     return re.sub(r"(\\\\)|\\u0000", r"\1", text)
-
-
-class KeptConnection:
-    """Stays open, and serves one thread at a time: a pool costs more than a short statement."""
-
-    def __init__(self, engine: sa.Engine) -> None:
-        self._connection = engine.connect()
-        self._connection.detach()
-        self._lock = threading.Lock()
-
-    def __enter__(self) -> sa.Connection:
-        self._lock.acquire()
-        return self._connection
-
-    def __exit__(self, *_: object) -> None:
-        self._lock.release()
-
-    def close(self) -> None:
-        with self as connection:
-            connection.close()

@@ -12,17 +12,18 @@ from typing import Any, Literal
 import sqlalchemy as sa
 from sqlalchemy.dialects import postgresql, sqlite
 
-from bot.state.connections import KeptConnection, connect, parse_state_url
+from bot.state.connections import connect, parse_state_url
 from tools.errors import SetupError
 from tools.results import Json
 
 Clock = Callable[[], float]
 Row = Mapping[Any, Any]
 DAY = 86_400
+STATE_DOWN = (sa.exc.OperationalError, sa.exc.InterfaceError, sa.exc.TimeoutError)
 
 
 class State:
-    """Never write to it from inside one of its own transactions: on SQLite that waits for ever."""
+    """Never write to it from inside one of its own transactions: SQLite has only one writer."""
 
     def __init__(self, url: str, clock: Clock = time.time) -> None:
         self.url = parse_state_url(url)
@@ -30,34 +31,31 @@ class State:
         self.now = clock
         self.work_changed = threading.Event()
         try:
-            self.engine = connect(self.url, isolation_level="AUTOCOMMIT")
-            # Two, so that a read waits for no write.
-            self._kept = {
-                use: KeptConnection(self.engine) for use in ("read", "write") if self.is_sqlite
-            }
+            # For transactions, DBOS's too. SQLite has one writer at a time, and threads that queue
+            # for one connection are served sooner than threads that sleep and retry on its lock.
+            self.engine = connect(self.url, 1 if self.is_sqlite else 8)
+            self.autocommit = connect(self.url, 8, isolation_level="AUTOCOMMIT")
             self._migrate()
         except (sa.exc.DBAPIError, sa.exc.ArgumentError, OSError) as error:
             cause = str(getattr(error, "orig", error)).splitlines()[0]
             raise SetupError(f"Cannot open the state database: {cause}. Check STATE_URL.") from None
 
     def connection(self, use: Literal["read", "write"]) -> AbstractContextManager[sa.Connection]:
-        """Each statement on it takes effect by itself."""
-        return self._kept[use] if self.is_sqlite else self.engine.connect()
+        """For statements that need not take effect together."""
+        if self.is_sqlite and use == "write":
+            return self.engine.begin()
+        return self.autocommit.connect()
 
     @contextmanager
     def begin(self, lock: str = "") -> Iterator[sa.Connection]:
         """A transaction. Those that name the same lock run one at a time, in any process."""
-        with self.connection("write") as connection:
+        with self.engine.begin() as connection:
             connection.info["work"] = ""
-            try:
-                connection.exec_driver_sql("BEGIN IMMEDIATE" if self.is_sqlite else "BEGIN")
-                if lock and not self.is_sqlite:
-                    connection.execute(_LOCK, {"name": f"datadesk:{lock}"})
-                yield connection
-                connection.commit()
-            except BaseException:
-                connection.rollback()
-                raise
+            if self.is_sqlite:
+                connection.exec_driver_sql("BEGIN IMMEDIATE")
+            elif lock:
+                connection.execute(_LOCK, {"name": f"datadesk:{lock}"})
+            yield connection
             change = connection.info["work"]
         if change:
             self.work_changed.set()
@@ -70,6 +68,11 @@ class State:
         if self.is_sqlite:
             with suppress(FileNotFoundError), Path(f"{self.url.database}-wal").open("r+b") as log:
                 os.fsync(log)
+
+    def drop_old_pages(self) -> None:
+        """After a deletion, SQLite's write-ahead log still holds the rows as they were."""
+        if self.is_sqlite:
+            self.read(sa.text("PRAGMA wal_checkpoint(TRUNCATE)"))
 
     def read(self, statement: sa.Executable, **parameters: Any) -> Sequence[Row]:
         with self.connection("read") as connection:
@@ -84,8 +87,7 @@ class State:
             return connection.execute(statement, parameters).rowcount
 
     def close(self) -> None:
-        for kept in self._kept.values():
-            kept.close()
+        self.autocommit.dispose()
         self.engine.dispose()
 
     def _version(self) -> str | None:

@@ -21,8 +21,8 @@ def copy_state(old: State, new: State) -> dict[str, int]:
             for batch in rows.partitions(1_000):
                 writer.execute(table.insert(), [dict(row) for row in batch])
                 counts[table.name] += len(batch)
-        # The new database's queue has never heard of the work that is still owed.
-        writer.execute(tables.work.work.update().values(queued=False))
+        # DBOS, in the new database, has never heard of the work that is still owed.
+        writer.execute(tables.work.work.update().values(queue=None))
     return counts
 
 

@@ -2,14 +2,10 @@
 
 import gc
 import math
-from itertools import count
-from types import SimpleNamespace
 
 import pytest
 
-from bot.jobs import load
 from bot.slack.outbound import progress
-from bot.state.tables.work import work
 from tests.jobs.scenes import (
     COUNT,
     Counting,
@@ -137,52 +133,20 @@ def test_the_answer_passes_a_slow_edit(bot, eager):
     assert not still_working(bot)
 
 
-@pytest.fixture
-def clocks(rig, eager, monkeypatch):
-    """Starts the bot with its CPU full, until `process_time` is made to stand still."""
-    clocks = SimpleNamespace(monotonic=count().__next__, process_time=count().__next__)
-    monkeypatch.setattr(load, "time", clocks)
-    monkeypatch.setattr(load, "FEW_QUESTIONS", -1)
-    monkeypatch.setattr(load, "LONGEST_DELAY", 60)
-    rig.start().parts.worker.load.sample()
-    return clocks
-
-
-def test_while_questions_fill_the_cpu_edits_wait_and_posts_do_not(rig, clocks):
-    Counting(rig.model)
-    ts = rig.mention("q_one")
-    rig.mention("q_two", thread=rig.slack.wait(lambda: rig.finals(ts) and ts))
-    rig.slack.wait(lambda: len(answers(rig, ts)) == 2)
-    assert not edits(rig)
-
-    clocks.process_time = lambda: 0
-    settle(rig)
-    assert not still_working(rig)
-
-
-def test_edits_that_wait_for_the_cpu_are_made_before_the_bot_stops(rig, clocks):
-    Counting(rig.model)
-    ts = rig.mention("q_one")
-    rig.slack.wait(lambda: rig.finals(ts) and not rig.parts.state.read(work.select()))
-
-    rig.stop()
-
-    assert not still_working(rig)
-
-
 @pytest.mark.parametrize("answered", [False, True])
-def test_an_edit_that_waited_shows_no_sql_over_a_view_revoked_meanwhile(rig, clocks, answered):
-    gate = Counting(rig.model).hold("q_one")
-    ts = rig.mention("q_one")
-    reached(gate)
+def test_an_edit_that_waited_shows_no_sql_over_a_view_revoked_meanwhile(bot, eager, answered):
+    slow = bot.slack.hold("chat.postMessage", is_progress, after_effect=True)
+    gate = Counting(bot.model).hold("q_one")
+    ts = bot.mention("q_one")
+    reached(slow, gate)
     if answered:
         gate.release()
-        rig.slack.wait(lambda: rig.finals(ts))
+        bot.slack.wait(lambda: bot.finals(ts))
 
-    rig.cli("revoke", SALES, "orders")
-    clocks.process_time = lambda: 0
+    bot.cli("revoke", SALES, "orders")
+    slow.release()
 
-    assert "count(*)" not in words(rig.slack.wait(lambda: edits(rig))[0].args)
+    assert "count(*)" not in words(bot.slack.wait(lambda: edits(bot))[0].args)
     gate.release()
 
 

@@ -2,8 +2,8 @@
 
 import pytest
 
+from bot.jobs.workflows import open_client
 from bot.slack.format.reply import final_reply
-from bot.state.work import queued_work
 from tests.jobs.scenes import Counting, answers, reached
 from tests.process import put_state_on
 from tests.rig import ADMIN, ASKER, FINANCE, OTHER, SALES, words
@@ -12,7 +12,6 @@ from tests.scripted import says
 
 @pytest.fixture(params=["sqlite", "postgresql"])
 def rig(rig, request):
-    """Each has a queue of its own."""
     if request.param == "postgresql":
         put_state_on(rig, request.getfixturevalue("postgres"))
     return rig
@@ -20,29 +19,62 @@ def rig(rig, request):
 
 def test_a_quiet_channel_passes_a_busy_one_which_is_told_when_it_is_full(rig):
     model = Counting(rig.model)
-    rig.start(MAX_CONCURRENT_QUESTIONS=1, MAX_BACKLOG=4)
+    rig.start(MAX_CONCURRENT_QUESTIONS=2, MAX_BACKLOG=4)
     gate = model.hold("q_busy0")
     busy = [rig.mention("q_busy0")]
     reached(gate)
     for number in (1, 2, 3):
-        rig.clock.set(1_900_000_000)  # However slowly this runs, they are asked together.
         busy.append(rig.mention(f"q_busy{number}"))
         rig.slack.settle()
 
     extra = rig.mention("q_extra")
     assert "already has 4 questions waiting" in words(rig.slack.wait(lambda: rig.finals(extra)))
-
-    rig.clock.set(1_900_000_000)
-    rig.mention("q_quiet", FINANCE)
-    rig.slack.settle()
-    if not rig.parts.state.is_sqlite:  # DBOS chooses among those that it has been given.
-        rig.slack.wait(lambda: len(queued_work(rig.parts.state)) == 5)
+    quiet = rig.mention("q_quiet", FINANCE)
+    rig.slack.wait(lambda: rig.finals(quiet, FINANCE))
     gate.release()
     rig.idle()
 
     started = [name for name, call in model.asked if call == 1]
     assert started == ["q_busy0", "q_quiet", "q_busy1", "q_busy2", "q_busy3"]
     assert [answers(rig, ts) for ts in busy] == [[f"q_busy{n}: done."] for n in range(4)]
+
+
+def test_a_questions_steps_are_stored_until_it_ends_or_is_forgotten(bot):
+    model, client = Counting(bot.model), open_client(bot.parts.state)
+
+    def steps():
+        stored = client.list_workflows(name="answer")
+        runs = [client.list_workflow_steps(one.workflow_id) for one in stored]
+        return [step["function_name"] for run in runs for step in run]
+
+    gate = model.hold("q_ends")
+    bot.mention("q_ends")
+    reached(gate)
+    assert steps() == ["prompt", "model", "tools"]
+    gate.release()
+    bot.slack.wait(lambda: not steps())
+
+    gate = model.hold("q_forgotten")
+    ts = bot.mention("q_forgotten")
+    reached(gate)
+    bot.cli("forget", "--user", ASKER)
+    assert "tools" not in steps()
+    gate.release()
+    assert bot.reply(ts)["text"].startswith("Stopped")
+
+
+def test_an_errand_that_fails_is_tried_again_and_in_the_end_dropped(rig, monkeypatch):
+    tries = []
+
+    def publish(_, user):
+        tries.append(user)
+        raise RuntimeError("A fault in the layout.")
+
+    monkeypatch.setattr("bot.slack.views.home.Home.publish", publish)
+    monkeypatch.setattr("bot.jobs.worker.ERRAND_ATTEMPTS", 2)
+    rig.start().home(ASKER)
+
+    assert tries == [ASKER, ASKER]
 
 
 def test_only_the_asker_or_an_admin_can_stop_a_question_and_the_thread_goes_on(bot):
@@ -76,7 +108,6 @@ def test_an_answer_that_cannot_be_laid_out_ends_with_a_failure_reply(bot, monkey
     monkeypatch.setattr("bot.slack.outbound.replies.final_reply", lay_out)
     bot.model.script(says("Hello."))
     ts = bot.mention("How many?")
-    bot.slack.wait(lambda: bot.parts.worker.queue.sweep() or bot.finals(ts))
 
     assert bot.reply(ts)["text"].startswith("Something went wrong on my side")
     assert len(bot.model.requests) == 1

@@ -39,7 +39,8 @@ class Pair(Rig):
         self.slack.request_urls = [replica.url]
 
     def working_and_other(self):
-        sql = "SELECT DISTINCT executor_id FROM dbos.workflow_status WHERE status = 'PENDING'"
+        sql = """SELECT DISTINCT executor_id FROM dbos.workflow_status
+            WHERE name = 'answer' AND status = 'PENDING'"""
         ((id,),) = self.in_state(sql)
         return sorted(self.replicas.values(), key=lambda one: one.facts["replica"] != id)
 

@@ -4,15 +4,14 @@ import json
 import signal
 import sqlite3
 from contextlib import closing
-from pathlib import Path
 
 import pytest
 
-from bot.jobs.engine import MOST_RECOVERIES
+from bot.jobs.queue import MOST_RECOVERIES
+from bot.jobs.workflows import VERSION
 from tests.jobs.scenes import COUNT, Counting, answer_to, answers, reached, still_working
 from tests.process import INSTALLED, Process, put_state_on, settle
-from tests.rig import ASKER, FINANCE, SALES, words
-from tests.scripted import says
+from tests.rig import FINANCE, SALES
 
 pytestmark = pytest.mark.long
 
@@ -75,7 +74,37 @@ def test_state_copy_takes_work_in_flight_to_postgresql(rig, postgres):
     Process(rig).ready()
 
     flight.check()
-    assert flight.model.calls_for("q_queried") == (1, 2)
+
+
+@pytest.mark.parametrize("state", ["sqlite", "postgresql"])
+def test_a_backup_taken_with_work_in_flight_is_finished_after_a_restore(rig, request, state):
+    if state == "postgresql":
+        put_state_on(rig, postgres := request.getfixturevalue("postgres"))
+    flight = InFlight(rig)
+    if state == "postgresql":
+        dump = postgres.dump(rig.env["STATE_URL"], "--exclude-schema=dbos")
+        rig.env["STATE_URL"] = postgres.create_database()
+        postgres.restore(rig.env["STATE_URL"], dump)
+    else:
+        with closing(sqlite3.connect(rig.folder / "state.db")) as live:
+            live.execute("VACUUM INTO ?", [str(rig.folder / "backup.db")])
+        rig.env["STATE_URL"] = f"sqlite:///{rig.folder / 'backup.db'}"
+    flight.process.kill()
+
+    Process(rig).ready()
+
+    flight.check()
+
+
+def test_jobs_begun_with_steps_of_an_earlier_version_start_again(rig, monkeypatch):
+    flight = InFlight(rig)
+    flight.process.kill()
+    monkeypatch.setattr("bot.jobs.queue.VERSION", VERSION + 1)
+
+    rig.start()
+
+    flight.check()
+    assert flight.model.calls_for("q_queried") == (2, 2)
 
 
 def test_sigterm_lets_a_question_finish_and_until_then_no_other_process_gets_in(rig):
@@ -101,7 +130,7 @@ def test_sigterm_lets_a_question_finish_and_until_then_no_other_process_gets_in(
 
 @pytest.mark.parametrize("state", ["sqlite", "postgresql"])
 def test_a_question_that_kills_the_process_each_time_ends_with_a_failure_reply(rig, request, state):
-    if state == "postgresql":  # Which has a queue of its own.
+    if state == "postgresql":
         put_state_on(rig, request.getfixturevalue("postgres"))
     model, lives = Counting(rig.model), []
 
@@ -126,23 +155,3 @@ def test_a_question_that_kills_the_process_each_time_ends_with_a_failure_reply(r
     assert failure.startswith("Something went wrong on my side")
     assert following == "q_next: done."
     assert not still_working(rig)
-
-
-def test_this_code_finishes_a_job_that_the_first_version_left_halfway(rig):
-    """The file holds the rows of a question that was killed during its second model call.
-    Never make it anew: if this fails, a deploy would fail the questions in flight."""
-    ts = rig.slack.say(SALES, ASKER, "How many orders?")
-    stored = Path(__file__).with_name("in_flight_at_version_1.json").read_text()
-    with closing(sqlite3.connect(rig.folder / "state.db")) as database, database:
-        for table, rows in json.loads(stored.replace("QUESTION_TS", ts))["state.db"].items():
-            columns, values = '", "'.join(rows[0]), ", :".join(rows[0])
-            database.executemany(f'INSERT INTO {table} ("{columns}") VALUES (:{values})', rows)
-    rig.sql("DELETE FROM raw_orders")
-    rig.model.script(says("There are 3 orders."))
-
-    reply = rig.start().reply(ts)
-
-    assert reply["text"].startswith("There are 3 orders.")
-    assert "Unverified" not in words(reply)
-    assert len(rig.model.requests) == 1
-    assert json.loads(rig.model.last_tool_result)["rows"] == [[3]]

@@ -14,7 +14,7 @@ from bot.state import tables
 from bot.state.database import State
 from bot.state.moves import copy_state
 from bot.state.tables.access import closed_views, roles
-from bot.state.work import owe, ready_work, save_step
+from bot.state.work import owe
 from tests.rig import ASKER, SALES
 from tests.scripted import says
 from tools.errors import SetupError
@@ -96,7 +96,6 @@ def test_a_state_of_the_first_format_is_migrated_and_the_bot_goes_on_from_it(rig
 
 def test_a_copy_has_every_row_takes_new_ones_and_is_never_made_over_others(tmp_path, empty):
     with closing(State(restore(tmp_path / "old.db"))) as old, closing(State(empty)) as new:
-        save_step(old, ready_work(old)[0], {"position": 1, "name": "model", "output": {}})
         old.write(roles.insert().values(name="sales", grants=[]))
         old.write(closed_views.insert().values(holder=SALES, source="default", fingerprint="0"))
         assert all(copy_state(old, new).values())

@@ -3,7 +3,7 @@
 import logging
 import threading
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import Literal
 
@@ -38,10 +38,9 @@ ENDINGS = {
 class ProgressLimiter:
     """What all progress replies share: Slack counts edits for the whole workspace."""
 
-    def __init__(self, poster: Poster, style: Style, give_way: Callable[[], None]) -> None:
+    def __init__(self, poster: Poster, style: Style) -> None:
         self.poster = poster
         self.style = style
-        self.give_way = give_way  # Waits while answers need the CPU.
         # The questions whose own thread is still at work, and whether each has ended.
         self.closing: dict[str, threading.Event] = {}
         self.owed_edits = 0  # Closing edits go before any other.
@@ -178,7 +177,6 @@ class Progress(Watcher):
         ts = self._post(destination, _draft(WORKING, [], id), progress_of=id)
         self._landed.set()
         while self._changed.wait() and not self._ended.wait(MERGE_SECONDS):
-            self.limiter.give_way()
             self._changed.clear()
             if self._ended.is_set():
                 break
@@ -189,7 +187,6 @@ class Progress(Watcher):
                 self._set_status("is waiting…" if self._waiting else step)
         if not ts or not self._outcome:
             return
-        self.limiter.give_way()
         last = _draft(_ending(self._outcome), self._permitted(self._outcome.runs))
         closed = self._remove_if_late(ts) or self.limiter.edit(destination, ts, last)
         # Marked either way: another replica may have tidied it before our last "working" landed.

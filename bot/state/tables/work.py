@@ -1,11 +1,11 @@
 """Work that is owed, and what has been posted."""
 
 import sqlalchemy as sa
-from sqlalchemy import JSON, Boolean, Column, Double, Integer, Text
+from sqlalchemy import JSON, Boolean, Column, Double, Text
 
 from bot.state.tables.base import Serial, metadata
 
-# Everything that is still owed to someone. A row goes when its work is done.
+# Everything that is still owed to someone. A row, which is a `Job`, goes when it is done.
 work = sa.Table(
     "datadesk_work",
     metadata,
@@ -14,22 +14,11 @@ work = sa.Table(
     Column("kind", Text, nullable=False),
     Column("arguments", JSON, nullable=False),
     Column("channel", Text, nullable=False, index=True),
-    Column("lane", Text, nullable=False, index=True),  # One lane's work runs singly, in order.
-    Column("priority", Integer),  # Questions only; lower goes first.
-    Column("run", Text, nullable=False),  # The queue's id for this attempt.
-    Column("attempt", Integer, nullable=False, default=1),
-    Column("queued", Boolean, nullable=False, default=False),
+    Column("lane", Text, nullable=False),
+    Column("run", Text, nullable=False),
     Column("stopped", Boolean, nullable=False, default=False),
-    Column("starts", Integer, nullable=False, server_default="0"),  # Of this attempt, on SQLite.
-)
-
-steps = sa.Table(
-    "datadesk_steps",
-    metadata,
-    Column("job", Text, sa.ForeignKey(work.c.id, ondelete="CASCADE"), primary_key=True),
-    Column("position", Integer, primary_key=True),
-    Column("name", Text, nullable=False),
-    Column("output", JSON, nullable=False),
+    Column("queue", Text),
+    Column("failed", Boolean, nullable=False, server_default=sa.false()),
 )
 
 posts = sa.Table(
