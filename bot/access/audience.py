@@ -14,6 +14,7 @@ from bot.state.tables.people import audience_changes, audiences
 from bot.state.work import add_work
 
 FRESH_SECONDS = 600  # How long an event that Slack never delivered can go unnoticed.
+_WORDS = {"guests": "has guests", "external": "is shared with another organisation"}
 
 
 class Audience(BaseModel, frozen=True):
@@ -24,6 +25,10 @@ class Audience(BaseModel, frozen=True):
     def unapproved(self, access: Access) -> list[str]:
         """The kinds of reader here that no admin has allowed."""
         return [kind for kind in AUDIENCES if getattr(self, kind) and kind not in access.audience]
+
+    def why_paused(self, access: Access) -> str:
+        """To follow "This channel". Empty if it is not paused."""
+        return " and ".join(_WORDS[kind] for kind in self.unapproved(access))
 
 
 class Audiences:
@@ -51,7 +56,7 @@ class Audiences:
     def is_group(self, channel: str) -> bool:
         """Only for wording a refusal, so not knowing is a no."""
         try:
-            return (self._cached(channel) or self.people.directory.room(channel)).group_dm
+            return (self.last_seen(channel) or self.people.directory.room(channel)).group_dm
         except Unknown:
             return False
 
@@ -62,12 +67,12 @@ class Audiences:
             add_work(connection, "review_audiences")
 
     def left(self, channel: str) -> None:
-        if (cached := self._cached(channel)) and (cached.guests or cached.external):
+        if (cached := self.last_seen(channel)) and (cached.guests or cached.external):
             self.changed(channel)
 
     def saw(self, channel: str, *, guest: bool = False, outsider: bool = False) -> None:
         """Something shows who is here. If the cache disagrees, we missed an event."""
-        cached = self._cached(channel) if guest or outsider else None
+        cached = self.last_seen(channel) if guest or outsider else None
         if cached and (guest > cached.guests or outsider > cached.external):
             self.changed(channel)
 
@@ -80,7 +85,8 @@ class Audiences:
             except Unknown:
                 continue  # It stays marked, so the next question tries again or is refused.
 
-    def _cached(self, channel: str) -> Audience | None:
+    def last_seen(self, channel: str) -> Audience | None:
+        """It may be out of date, so it never opens access."""
         row = self.state.first(_CACHED, channel=channel)
         return Audience(**row) if row else None
 

@@ -14,7 +14,6 @@ from bot.state.questions import TERMINAL
 from tools.sources.grants import Grant
 
 NOT_IN_A_THREAD = "outside this thread"  # Slack takes no app's command in one.
-AUDIENCE_WORDS = (("guests", "has guests"), ("external", "is shared with another organisation"))
 
 
 class AccessDenied(Exception):
@@ -94,10 +93,9 @@ def _require_approved(audience: Audience, access: Access) -> None:
     if audience.group_dm:
         raise _group_dm()
     if kinds := audience.unapproved(access):
-        why = " and ".join(words for kind, words in AUDIENCE_WORDS if kind in kinds)
         raise AccessDenied(
             "audience",
-            f"This channel {why}, so data is paused here. "
+            f"This channel {audience.why_paused(access)}, so data is paused here. "
             f"An admin can allow that audience by typing this {NOT_IN_A_THREAD}: "
             f"/datadesk audience {' '.join(kinds)}",
         )

@@ -21,6 +21,12 @@ class Request:
     user: str
     reason: str
     decided_by: str | None
+    repeats: int  # How often it was made again after a decision.
+
+    @property
+    def key(self) -> str:
+        """Keeps the messages about one asking apart from those about the next."""
+        return self.question.id + (f":{self.repeats}" if self.repeats else "")
 
 
 class Requests:
@@ -29,10 +35,14 @@ class Requests:
         self.state = grants.state
 
     def make(self, question: Question, user: str, reason: str) -> bool:
-        """False if this question already has a request."""
+        """False if this question has a request that is not decided yet."""
         row = {"question": question.id, "user": user, "reason": reason, "at": self.state.now()}
+        decided = (requests.c.question == question.id) & requests.c.decided_by.is_not(None)
+        again = requests.update().where(decided)
+        again = again.values(**row, decided_by=None, repeats=requests.c.repeats + 1)
         with self.state.begin() as connection:
-            if made := insert_new(connection, requests, row):
+            made = insert_new(connection, requests, row) or connection.execute(again).rowcount > 0
+            if made:
                 self._audit(connection, question, user, "requested", reason)
                 add_work(connection, "tell_of_request", lane=question.id, question=question.id)
         return made
@@ -47,9 +57,9 @@ class Requests:
         """Approve with that change, or decline with none. False if someone decided first."""
         question = request.question
         undecided = (requests.c.question == question.id) & requests.c.decided_by.is_(None)
-        claim = requests.update().where(undecided).values(decided_by=by)
+        claim = requests.update().where(undecided, requests.c.repeats == request.repeats)
         with self.state.begin(lock="access") as connection:
-            if not connection.execute(claim).rowcount:
+            if not connection.execute(claim.values(decided_by=by)).rowcount:
                 return False
             changes = (
                 self.grants.apply(connection, question.holder, approval, by) if approval else []
@@ -62,18 +72,21 @@ class Requests:
                 question=question.id,
                 approved=bool(approval),
                 changes=announced(changes),
+                by=by,
+                repeats=request.repeats,
             )
         return True
 
     def _find(self, condition: sa.ColumnElement[bool]) -> list[Request]:
         found = (
-            sa.select(questions, requests.c.user.label("by"), *requests.c["reason", "decided_by"])
+            sa.select(questions, requests.c.user.label("by"))
+            .add_columns(*requests.c["reason", "decided_by", "repeats"])
             .join(requests, requests.c.question == questions.c.id)
             .where(condition)
             .order_by(requests.c.at)
         )
         return [
-            Request(Question(**row), row["by"], row["reason"], row["decided_by"])
+            Request(Question(**row), row["by"], row["reason"], row["decided_by"], row["repeats"])
             for row in self.state.read(found)
         ]
 

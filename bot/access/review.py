@@ -4,9 +4,11 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 
+from bot.access.audience import Audiences
 from bot.access.changes import Access, Holding, Key, is_pattern
 from bot.access.choosing import NO_SOURCE, search
 from bot.access.grants import Grants, in_force
+from bot.access.wording import from_source
 from tools.errors import SetupError, ToolError
 from tools.guard.condition import no_column
 from tools.sources.scope import Scope
@@ -20,6 +22,9 @@ class Target:
     source: Source
     view: str
     column: str = ""
+
+    def __str__(self) -> str:
+        return ".".join(filter(None, (self.view, self.column))) + from_source(self.source.name)
 
 
 @dataclass(frozen=True)
@@ -71,6 +76,12 @@ def closed_views(grants: Grants, access: Access) -> dict[Key, str]:
             scope = grants.sources[name].scope(in_force(access)[name])
             found |= {(name, view): why for view, why in scope.broken.items()}
     return found
+
+
+def why_paused(audiences: Audiences, access: Access) -> str:
+    """By the audience that was last seen there. Empty if it is not paused."""
+    seen = audiences.last_seen(access.holder) if access.holdings else None
+    return f"it {why}" if seen and (why := seen.why_paused(access)) else ""
 
 
 def _readings(grants: Grants, access: Access, wanted: list[Target]) -> Iterator[Reader]:

@@ -8,6 +8,7 @@ from pydantic import BaseModel
 
 from bot.access.audit import Entry, record
 from bot.access.gate import NOT_IN_A_THREAD, AccessDenied, AtTerminal, Gate
+from bot.access.review import why_paused
 from bot.state.database import insert_new
 from bot.state.questions import Question, reference
 from bot.state.tables.knowledge import schedules
@@ -95,9 +96,11 @@ class Schedules:
         return [Schedule(**row) for row in self.state.read(found)]
 
     def obstacle(self, schedule: Schedule) -> str:
-        """Why it will not run when it is next due, or "". The audience is not looked at."""
+        """Why it will not run when it is next due, or "". Slack is not asked."""
         if not schedule.next_run_at:
             return schedule.paused_because
+        if paused := why_paused(self.gate.audiences, self.gate.grants.of(schedule.holder)):
+            return f"The channel is shown no data: {paused}."
         try:
             self.gate.open(AtTerminal(schedule.holder), schedule.plan.grants)
         except AccessDenied as denied:

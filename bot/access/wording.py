@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 
 from bot.access.changes import Access, Holding, Values
+from bot.access.names import is_person
+from bot.state.questions import TERMINAL
 from tools.wording import moment
 
 SELF_MATCHING = "a stored pattern, which also matches later views"
@@ -43,6 +45,20 @@ def terms(holdings: Sequence[Holding]) -> str:
             parts.append(one.grant.rule.in_words() + role + until)
             covered = one.end
     return ", then ".join(parts)
+
+
+def rule_in_force(holdings: Sequence[Holding], closed: str) -> str:
+    remarks = [terms(holdings), SELF_MATCHING * holdings[0].is_pattern, closed]
+    return "; ".join(filter(None, remarks))
+
+
+def audience_in_words(access: Access, paused: str) -> str:
+    if access.holder == TERMINAL:
+        return "operators"
+    if is_person(access.holder):
+        return "that person"
+    kinds = ["members", *["guests"] * access.guests, *["other organisations"] * access.external]
+    return ", ".join(kinds) + (f" (paused: {paused})" if paused else "")
 
 
 def role_in_words(name: str, values: Values) -> str:

@@ -1,5 +1,7 @@
 """Arguments and options that several commands share."""
 
+from collections.abc import Iterable
+
 import click
 
 from bot.access.names import could_be_id_or_name
@@ -33,3 +35,19 @@ def find_holder(parts: Parts, typed: str) -> str:
                 raise
             say(f'Could not find a channel "#{word.lower()}", so taking it for an ID.', err=True)
     return parts.holder(word)
+
+
+class Names:
+    """Channels' and people's names, if Slack can be asked."""
+
+    def __init__(self, parts: Parts, ids: Iterable[str]) -> None:
+        wanted = set(ids) - {TERMINAL, ""}
+        can_ask = wanted and parts.settings.slack_bot_token
+        self.known = parts.directory.names(wanted) if can_ask else {}
+
+    def label(self, id: str) -> str:
+        return f"{self.known[id]} ({id})" if id in self.known else id
+
+
+def label_of(parts: Parts, id: str) -> str:
+    return Names(parts, [id]).label(id)

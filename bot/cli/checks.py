@@ -11,7 +11,9 @@ from slack_sdk.web import SlackResponse
 
 from bot.access.changes import Access
 from bot.access.grants import Grants
+from bot.access.review import closed_views
 from bot.agent.tool_runner import ALL_TOOLS
+from bot.cli.arguments import Names
 from bot.cli.settings import LOCAL
 from bot.cli.wiring import Parts
 from bot.model.messages import Message, ModelError
@@ -173,10 +175,11 @@ def grants(parts: Parts) -> Iterator[Finding]:
 
 def _grants_on(parts: Parts, name: str, readers: list[Access]) -> Iterator[Finding]:
     if name not in parts.settings.databases:
-        setting = source_setting(name)
+        setting, ids = source_setting(name), [one.holder for one in readers]
+        label = Names(parts, ids).label
         yield Finding(
             "failed",
-            f'The source "{name}" is granted to {listing(one.holder for one in readers)}, and is '
+            f'The source "{name}" is granted to {listing(map(label, ids))}, and is '
             f"not set up. Set {setting}, or run: "
             f"datadesk revoke {readers[0].holder} --all --source {name}",
         )
@@ -190,15 +193,21 @@ def _grants_on(parts: Parts, name: str, readers: list[Access]) -> Iterator[Findi
     granted = {view for access in readers for view in access.views}
     gone = {v for v in granted - catalog.keys() if not opened.scope_of(frozenset([v])).relations}
     which = f" --source {name}" if len(parts.settings.databases) > 1 else ""
-    for access in readers:
+    grants = Grants(parts.state, {name: opened})
+    closed = {one.holder: closed_views(grants, one) for one in readers}
+    faulty = [one for one in readers if gone & one.views.keys() or closed[one.holder]]
+    label = Names(parts, (one.holder for one in faulty)).label
+    for access in faulty:
         if lost := sorted(gone & access.views.keys()):
             yield Finding(
                 "failed",
-                f'{access.holder} is granted {listing(lost)}, which the login of "{name}" cannot '
-                f"see. Restore that, or run: "
+                f"{label(access.holder)} is granted {listing(lost)}, which the login of "
+                f'"{name}" cannot see. Restore that, or run: '
                 f"datadesk revoke {access.holder} {shlex.join(lost)}{which}",
             )
-    if not gone:
+        for why in closed[access.holder].values():
+            yield Finding("failed", f"In {label(access.holder)}, {why}")
+    if not faulty:
         yield Finding("ok", f'Everything that is granted on "{name}" exists.')
 
 

@@ -8,19 +8,22 @@ import click
 
 from bot.access.changes import Access, Holding
 from bot.access.file import AccessPlan, apply_plan, export_access, plan_access
-from bot.access.review import closed_views, readers, targets
-from bot.access.wording import SELF_MATCHING, terms
-from bot.cli.arguments import ListsByDefault, find_holder
+from bot.access.preview import Preview, previews
+from bot.access.review import Reader, closed_views, readers, targets, why_paused
+from bot.access.wording import audience_in_words, rule_in_force
+from bot.cli.arguments import ListsByDefault, Names, find_holder, label_of, source_option
 from bot.cli.output import as_json_option, print_json, print_table, say
 from bot.cli.wiring import Parts
 from bot.state.questions import TERMINAL
 from tools.results import Json
-from tools.wording import moment
+from tools.wording import count, listing, moment
+
+MOST_PREVIEWS = 20
 
 
 @click.group(cls=ListsByDefault)
 def access() -> None:
-    """List grants (the default: `datadesk access [CHANNEL]`), or keep them in a file."""
+    """List grants (the default: `datadesk access [CHANNEL]`), review them, or apply a file."""
 
 
 @access.command("list")
@@ -37,20 +40,76 @@ def list_access(parts: Parts, channel: str | None, view: str, as_json: bool) -> 
     if channel:
         holder = find_holder(parts, channel)
         found = [one for one in found if one.holder == holder]
+    names = Names(parts, (one.holder for one in found))
     if as_json:
-        print_json([_access_as_json(parts, one) for one in found])
+        print_json([_access_as_json(parts, one, names) for one in found])
         return
     rows = []
     for one in found:
         closed = closed_views(parts.grants, one)
+        shown_to = audience_in_words(one, why_paused(parts.audiences, one))
         lines = [
-            (*key, _rule_in_words(holdings, closed.get(key, "")))
+            (*key, rule_in_force(holdings, closed.get(key, "")))
             for key, holdings in one.by_view().items()
         ]
         for place, line in enumerate(lines or [("", "", "")]):
-            notes = "" if place else one.notes
-            rows.append((one.holder, *line, ", ".join(one.audience), notes))
-    print_table(["Channel", "Source", "View", "Rule", "Also shown to", "Notes"], rows, "No grants.")
+            rows.append((names.label(one.holder), *line, shown_to, "" if place else one.notes))
+    print_table(["Channel", "Source", "View", "Rule", "Shown to", "Notes"], rows, "No grants.")
+
+
+@access.command()
+@click.argument("name", metavar="VIEW[.COLUMN]")
+@source_option
+@as_json_option
+@click.pass_obj
+def who(parts: Parts, name: str, source: str, as_json: bool) -> None:
+    """List every channel and person that can read a view or a column.
+
+    '*.email' asks about that column in every view.
+    """
+    wanted = targets(parts.grants, name, source)
+    found = readers(parts.grants, wanted)
+    names = Names(parts, (id for one in found for id in (one.access.holder, one.holdings[0].by)))
+    if as_json:
+        print_json([_reader_as_json(parts, one, names) for one in found])
+        return
+    rows = (
+        (
+            names.label(one.access.holder),
+            str(one.target),
+            rule_in_force(one.holdings, one.closed),
+            audience_in_words(one.access, why_paused(parts.audiences, one.access)),
+            names.label(one.holdings[0].by),
+            one.holdings[0].at and moment(one.holdings[0].at),
+        )
+        for one in found
+    )
+    nobody = f"Nobody can read {listing(map(str, wanted))}."
+    print_table(["Channel", "Reads", "Rule", "Shown to", "Granted by", "When"], rows, nobody)
+
+
+@access.command()
+@click.argument("channel")
+@click.argument("view", default="")
+@source_option
+@as_json_option
+@click.pass_obj
+def preview(parts: Parts, channel: str, view: str, source: str, as_json: bool) -> None:
+    """Show the columns and first rows of CHANNEL's views, or of VIEW, as it would see them."""
+    holder = find_holder(parts, channel)
+    found, more = previews(parts.grants, holder, view, source, TERMINAL, MOST_PREVIEWS)
+    if as_json:
+        print_json([_preview_as_json(one) for one in found])
+    for one in () if as_json else found:
+        columns = ", ".join(f"{column.name} {column.type}".strip() for column in one.columns)
+        say(f"{one.title}: {columns}" if columns else one.title)
+        if one.result:
+            print_table(one.result.columns, one.result.rows, "No rows.")
+        say(one.error and f"{one.error}\n")
+    if more:
+        say(f"And {count(more, 'more view', 'more views')}. Name one to see it.", err=True)
+    if paused := why_paused(parts.audiences, parts.grants.of(holder)):
+        say(f"The channel is shown none of this for now: {paused}.", err=True)
 
 
 @access.command()
@@ -71,11 +130,12 @@ def apply(parts: Parts, file: Path, dry_run: bool, prune: bool, yes: bool) -> No
 
     It first shows what would widen and what would narrow. At a terminal, it asks before widening.
     """
-    plan = plan_access(parts.grants, file, partial(find_holder, parts), str, prune=prune)
+    find, label = partial(find_holder, parts), partial(label_of, parts)
+    plan = plan_access(parts.grants, file, find, label, prune=prune)
     if not plan.after.holders and not plan.role_changes:
         say("Nothing to change.")
         return
-    _show(plan)
+    _show(plan, Names(parts, plan.changes))
     if dry_run:
         say("Dry run: nothing changed.")
         return
@@ -89,36 +149,59 @@ def _has_a_person() -> bool:
     return sys.stdin.isatty()
 
 
-def _show(plan: AccessPlan) -> None:
+def _show(plan: AccessPlan, names: Names) -> None:
     groups: dict[str, list[str]] = {"Widens": [], "Narrows": [], "Also": list(plan.role_changes)}
     for holder, changes in plan.changes.items():
         for change in changes:
             group = "Widens" if change.widens else "Narrows" if change.narrows else "Also"
-            groups[group].append(f"{holder}: {change.for_admins()}")
+            groups[group].append(f"{names.label(holder)}: {change.for_admins()}")
     for heading, lines in groups.items():
         if lines:
             say("\n  ".join([f"{heading}:", *lines]))
 
 
-def _rule_in_words(holdings: list[Holding], closed: str) -> str:
-    remarks = [terms(holdings), SELF_MATCHING * holdings[0].is_pattern, closed]
-    return "; ".join(filter(None, remarks))
-
-
-def _access_as_json(parts: Parts, one: Access) -> Json:
+def _access_as_json(parts: Parts, one: Access, names: Names) -> Json:
     closed = closed_views(parts.grants, one)
     return {
-        "channel": one.holder,
+        **_holder_as_json(parts, one, names),
         "source": ", ".join(one.sources),
         "views": list(one.views),
         "expires": {name: moment(until) for name, until in one.views.items() if until},
-        "audience": one.audience,
         "notes": one.notes,
         "roles": one.roles,
         "grants": [
             _grant_as_json(holdings[0], closed.get(key, ""))
             for key, holdings in one.by_view().items()
         ],
+    }
+
+
+def _reader_as_json(parts: Parts, one: Reader, names: Names) -> Json:
+    return {
+        **_holder_as_json(parts, one.access, names),
+        **_grant_as_json(one.holdings[0], one.closed),
+        "view": one.target.view,  # The grant itself can be a stored pattern.
+        "column": one.target.column or None,
+        "columns": one.columns,
+    }
+
+
+def _holder_as_json(parts: Parts, one: Access, names: Names) -> Json:
+    return {
+        "channel": one.holder,
+        "name": names.known.get(one.holder),
+        "audience": one.audience,
+        "paused": why_paused(parts.audiences, one) or None,
+    }
+
+
+def _preview_as_json(one: Preview) -> Json:
+    return {
+        "source": one.source,
+        "view": one.view,
+        "columns": [{"name": column.name, "type": column.type} for column in one.columns],
+        "rows": one.result.rows if one.result else [],
+        "error": one.error or None,
     }
 
 

@@ -227,7 +227,7 @@ class Parts(ExitStack):
             BackgroundReader(self.directory, self.audiences, self.grants, self.intake),
             Notices(state, poster, people, self.gate, self.intake, self.requests, self.schedules),
             Files(state, slack, self.answers, self.tools),
-            Home(state, slack, people, self.grants, self.requests, self.schedules),
+            Home(state, slack, self.audiences, self.grants, self.requests, self.schedules),
             options,
         )
 

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
+from bot.access.breakages import check_for_breakages
 from bot.access.gate import AccessDenied
 from bot.access.retention import expire
 from bot.agent.answerer import Answerer
@@ -75,7 +76,11 @@ class Worker:
         self.expire()
         jobs = {"answer": self.answering.run, "report": self.reporting.run}
         jobs |= dict.fromkeys(self._errands(self.notices), self._run_errand)
-        recurring = {"*/5 * * * * *": self.schedules.owe_due_runs, "17 * * * *": self.expire}
+        recurring = {
+            "*/5 * * * * *": self.schedules.owe_due_runs,
+            "*/5 * * * *": self.check_for_breakages,
+            "17 * * * *": self.expire,
+        }
         self.queue.launch(jobs, recurring)
         # These are for each process to do by itself, so they are no DBOS schedules.
         self._repeat(self._hand_over, 1, woken_by=self.state.work_changed)
@@ -97,11 +102,15 @@ class Worker:
     def expire(self) -> None:
         expire(self.state, self.options.retention_days, self.options.audit_retention_days)
 
+    def check_for_breakages(self) -> None:
+        check_for_breakages(self.home.grants)
+
     def _errands(self, notices: Notices) -> dict[str, Callable[..., None]]:
         """The kinds of job that are one call, which is given the job's arguments."""
         return {
             "announce": notices.announce,
             "tell_of_pause": notices.tell_of_pause,
+            "tell_of_breakage": notices.tell_of_breakage,
             "tell_of_request": notices.tell_of_request,
             "tell_of_decision": notices.tell_of_decision,
             "tell_of_schedule": notices.tell_of_schedule,

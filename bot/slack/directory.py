@@ -1,17 +1,19 @@
 """What Slack knows of people, channels and threads."""
 
 from collections import deque
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager, suppress
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
+from bot.access.names import is_person
 from bot.access.people import ChannelKind, Person, Unknown
 from bot.agent.prompt import Remark
-from bot.slack.api import RETRY_SECONDS, Slack, SlackFailure
+from bot.slack.api import RETRY_SECONDS, Slack, SlackFailure, SlackRefused
 from bot.slack.format.text import as_typed, clip
 from tools.errors import SetupError
 from tools.results import Json
 
+MOST_NAMED_SINGLY = 40  # Slack describes about 50 channels a minute.
 MOST_REMARKS = 20
 REMARK_CHARACTERS = 1_000
 
@@ -96,15 +98,8 @@ class SlackDirectory:
 
     def channel_named(self, name: str) -> str:
         wanted = name.strip().lstrip("#").casefold()
-        kinds = "public_channel,private_channel"
         try:
-            for channel in self.slack.pages(
-                "conversations.list",
-                "channels",
-                retry_seconds=RETRY_SECONDS,
-                types=kinds,
-                limit=999,
-            ):
+            for channel in self._channels():
                 if channel["name"].casefold() == wanted:
                     return str(channel["id"])
         except SlackFailure as failure:
@@ -113,6 +108,31 @@ class SlackDirectory:
             ) from None
         raise SetupError(
             f'I see no channel "#{wanted}". Invite the bot if it is private, or give its ID.'
+        )
+
+    def names(self, ids: Collection[str]) -> dict[str, str]:
+        """Such as "#sales" and "@Data lead", for as many as Slack will name."""
+        names: dict[str, str] = {}
+        channels = {id for id in ids if not is_person(id)}
+        with suppress(SlackFailure):
+            if len(channels) > MOST_NAMED_SINGLY:
+                names |= {c["id"]: f"#{c['name']}" for c in self._channels() if c["id"] in channels}
+                ids = set(ids) - channels
+            for id in sorted(ids):
+                with suppress(SlackRefused, KeyError):
+                    names[id] = self._name(id)
+        return names
+
+    def _name(self, id: str) -> str:
+        if not is_person(id):
+            return f"#{self.slack.call('conversations.info', channel=id)['channel']['name']}"
+        user = self.slack.call("users.info", user=id)["user"]
+        return f"@{user.get('real_name') or user['name']}"
+
+    def _channels(self) -> Iterator[Json]:
+        kinds = "public_channel,private_channel"
+        return self.slack.pages(
+            "conversations.list", "channels", retry_seconds=RETRY_SECONDS, types=kinds, limit=999
         )
 
 

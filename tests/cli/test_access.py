@@ -23,6 +23,7 @@ def apply(rig, content, *flags, code=0):
 
 
 def test_allow_and_revoke_take_names_as_typed_and_need_no_slack(rig):
+    rig.env["SLACK_BOT_TOKEN"] = ""
     rig.sql('CREATE VIEW "Order Lines" AS SELECT 1')
     channel = "C0123ABCD"
     rig.cli("allow", channel.lower(), "ORDERS,", "`customers`", "order lines")
@@ -48,7 +49,7 @@ def test_a_channels_name_is_looked_up(rig):
 def test_a_name_that_looks_like_an_id_is_looked_up_too(rig, name):
     rig.slack.add_channel("C9NAMED", name.lower(), [ASKER])
     assert rig.cli("audience", name, "guests").output.startswith("C9NAMED: set")
-    assert "C9NAMED: set" in apply(rig, f"channels: {{{name}: {{notes: Net.}}}}")
+    assert f"#{name.lower()} (C9NAMED): set" in apply(rig, f"channels: {{{name}: {{notes: Net.}}}}")
 
 
 @pytest.mark.parametrize("token", [True, False])
@@ -210,10 +211,10 @@ def test_only_prune_removes_and_a_dry_run_only_shows(rig):
     shown = apply(rig, file, "--dry-run", "--prune")
     assert shown.splitlines() == [
         "Widens:",
-        f"  {SALES}: allowed payroll",
+        f"  #sales ({SALES}): allowed payroll",
         "Narrows:",
-        f"  {SALES}: revoked customers, orders",
-        f"  {FINANCE}: revoked orders, payroll",
+        f"  #sales ({SALES}): revoked customers, orders",
+        f"  #finance ({FINANCE}): revoked orders, payroll",
         "Dry run: nothing changed.",
     ]
     assert (granted(rig), rig.audit()) == before

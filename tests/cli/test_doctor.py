@@ -104,6 +104,12 @@ def test_a_grant_whose_view_is_gone_names_the_command_that_mends_it(rig, doctor)
     assert not doctor()["failed"]
 
 
+def test_a_rule_that_no_longer_fits_fails(rig, doctor):
+    rig.cli("allow", SALES, "customers", "--hide", "name")
+    rig.sql("DROP VIEW customers; CREATE VIEW customers AS SELECT 1 AS id")
+    assert f'In #sales ({SALES}), "customers" is closed' in doctor()["failed"]["grants"]
+
+
 def test_grants_on_a_source_that_is_no_longer_set_up_fail(rig, doctor):
     found = doctor(DATABASE_URL="", DATABASE_URL_SHOP=rig.env["DATABASE_URL"])
     assert "Set DATABASE_URL," in found["failed"]["grants"]

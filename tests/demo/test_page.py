@@ -4,6 +4,7 @@ import io
 import os
 import re
 import shutil
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -99,8 +100,10 @@ def tab(window, rig):
 
 @pytest.fixture
 def bot(tmp_path):
-    with Rig(tmp_path) as rig:
-        yield rig.start()
+    # Playwright keeps an event loop running in this thread, and DBOS will not start under one.
+    with Rig(tmp_path) as rig, ThreadPoolExecutor(1) as elsewhere:
+        yield elsewhere.submit(rig.start).result()
+        elsewhere.submit(rig.stop).result()
 
 
 def send(tab, message, box="Message"):
@@ -414,3 +417,21 @@ def test_typed_names_become_tokens():
     typed = "@ada byron, @Ada, me@Ada, #sales-eu, #Sales <!here>"
     sent = "<@U2>, <@U1>, me@Ada, #sales-eu, <#C1|sales> &lt;!here&gt;"
     assert text.as_sent(typed, NAMES) == sent
+
+
+def test_the_audience_rule_can_be_tried(window, bot):
+    page = Page(bot.slack, model_note=str, suggestions=[], people=[ADMIN])
+    with page, visiting(window, page.url) as tab:
+
+        def home_after(*labels):
+            tab.get_by_role("button", name="#sales").click()
+            for label in labels:
+                with tab.expect_response(re.compile("/do/(guest|share)")):
+                    tab.get_by_role("button", name=label).click()
+            bot.idle()
+            tab.get_by_role("button", name="App Home").click()
+            return expect(tab.locator(".home"))
+
+        home_after("Add a guest").to_contain_text("Paused: it has guests.")
+        home_after("Remove the guest", "Share with").to_contain_text("Paused: it is shared")
+        home_after("Stop sharing").not_to_contain_text("Paused")

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pytest
 
-from bot.slack.views.commands import read_command
+from bot.slack.views.command_text import read_command
 from bot.state.database import DAY
 from tests.rig import ADMIN, ASKER, EMPTY, FINANCE, OTHER, SALES, SECRET, buttons, words
 from tests.scripted import calls, says, together
@@ -38,6 +38,61 @@ def test_a_command_is_read_as_people_type_it(text, holder, names, source):
     )
 
 
+@pytest.mark.parametrize(
+    ("text", "where"),
+    [
+        ("--where \"a = 'EU'\" --hide b,c <#C2>", "a = 'EU'"),
+        ("in <#C2> —where “a = ‘EU’” —hide “b,c”", "a = ‘EU’"),
+        ("--HIDE=b,c --where `a &gt; 1` <#C2|x>", "a > 1"),
+        (
+            "<#C2> --where \"A a\" = 'x --only U02AB34CDE' --hide b,c",
+            "\"A a\" = 'x --only U02AB34CDE'",
+        ),
+        ("<#C2> --where a LIKE '%<http://x.com|x.com>' --hide 'b,c'", "a LIKE '%x.com'"),
+    ],
+)
+def test_a_rule_is_read_as_people_type_it(text, where):
+    command = read_command({"text": f"allow orders {text}", "channel_id": "C1", "user_id": "U1"})
+    assert (command.holder, command.names) == ("C2", ["orders"])
+    assert command.options == {"where": [where], "hide": ["b,c"]}
+
+
+def rule_on(bot, view, channel=SALES):
+    return bot.parts.grants.of(channel).by_view()["default", view][0].grant.rule.in_words()
+
+
+def test_a_rule_is_made_by_command_and_the_channel_is_not_told_it(bot):
+    shown = bot.command("allow customers —where country = ‘DE’ --hide name")
+    assert "narrows" in words(shown)
+    assert rule_on(bot, "customers") == "rows where country = 'DE', without name"
+    for members in (bot.slack.messages(SALES), bot.command("access", ASKER)):
+        assert "customers" in words(members) and "country" not in words(members)
+    assert "matches customers today" in words(bot.command("allow cust*"))
+
+
+def test_the_form_makes_keeps_and_lifts_a_rule(bot):
+    def save(**inputs):
+        bot.slack.command(SALES, ADMIN, "")
+        bot.slack.wait(lambda: bot.slack.modal(ADMIN))
+        bot.slack.options(ADMIN, "views", "")
+        bot.slack.options(ADMIN, "granted", "")
+        errors = bot.slack.submit(ADMIN, **inputs).get("errors", {})
+        bot.slack.close_modal(ADMIN)
+        return list(errors)
+
+    views = ["customers"]
+    assert save(hide="name") == ["hide"]
+    assert save(views=views, where="id = 1", only="nmae") == ["only"]
+    assert save(views=views, where="contry = 'DE'", hide="name") == ["where"]
+    assert save(views=views, hide=",") == ["hide"]
+    assert rule_on(bot, "customers") == "all rows, all columns"
+    save(views=views, where="country = 'DE'", only="Name")
+    save(views=views)
+    assert rule_on(bot, "customers") == "rows where country = 'DE', only name"
+    save(views=views, granted=views)
+    assert rule_on(bot, "customers") == "all rows, all columns"
+
+
 @pytest.mark.parametrize("socket", [False, True])
 def test_an_admin_allows_and_revokes_and_the_channel_hears(rig, socket):
     rig.start(socket).command(f"allow `Payroll`, ORDERS <#{EMPTY}|empty>")
@@ -59,6 +114,10 @@ def test_a_mistaken_command_names_the_fix_and_changes_nothing(bot):
         ("allow", "Name the views"),
         ("allow payroll #finance", "Pick it from the list"),
         ("allow payroll --source eu", "DATABASE_URL_EU"),
+        ("allow payroll --where id = 1 --hid pay", "no option --hid"),
+        ("allow payroll --hide", "--hide is empty"),
+        ("allow payroll --role finance", "or a --role"),
+        ("revoke orders --hide note", "no option --hide"),
         ("revoke payroll", "no grant named"),
         ("audience everyone", "guests, external"),
         ("alow orders", "/datadesk allow VIEW"),
@@ -167,6 +226,50 @@ def test_a_declined_request_is_heard_in_the_thread(bot):
     bot.idle()
     assert "declined" in words(bot.slack.thread(EMPTY, thread)[-1])
     assert (bot.views(EMPTY), bot.model.requests) == ([], [])
+
+
+def test_a_declined_request_can_be_made_again_and_approved_with_a_rule(bot):
+    thread, notice = request_access(bot, EMPTY)
+
+    def ask_again():
+        bot.slack.click(ASKER, bot.finals(thread, EMPTY)[0], "open_request")
+        answer = words(bot.slack.submit(ASKER, reason="Only the roles")["view"])
+        bot.idle()
+        return answer
+
+    assert "not decided yet" in ask_again()
+    bot.slack.click(ADMIN, notice, "decline_request")
+    assert "Sent to the admins" in ask_again()
+    declined, again = bot.slack.messages(bot.slack.dm(ADMIN))
+    assert buttons(declined) == [] and "asks again" in words(again)
+
+    review(bot, again)
+    bot.model.always(says("Here."))
+    bot.slack.submit(ADMIN, views=["payroll"], only="role")
+    bot.idle()
+    assert rule_on(bot, "payroll", EMPTY) == "all rows, only role"
+    said = words(bot.slack.thread(EMPTY, thread))
+    assert (said.count("declined"), said.count("approved")) == (1, 1)
+
+
+def test_home_says_what_is_paused_and_why(bot):
+    answer = bot.ask("Orders?", calls("run_query", sql="SELECT count(*) FROM orders"), says("3"))
+    bot.slack.click(ASKER, answer, "open_schedule")
+    bot.slack.submit(ASKER)
+    assert "Next: " in words(bot.home(ASKER))
+    bot.slack.share(SALES)
+    bot.slack.add_user("U8GUEST", guest=True)
+    bot.slack.join(FINANCE, "U8GUEST", quietly=True)  # Nobody has asked there yet.
+    bot.idle()
+
+    home = words(bot.home(ADMIN))
+    assert "customers, orders\n*Paused*: it is shared" in home
+    assert "orders, payroll\n*Paused*: it has guests" in home
+    assert "Next: " not in home
+    bot.command("audience external")
+    assert "Next: " in words(bot.home(ASKER))
+    bot.command("revoke orders")
+    assert "Paused. Access here has changed" in words(bot.home(ASKER))
 
 
 def test_two_admins_at_once_make_one_decision(bot):

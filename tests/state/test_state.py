@@ -13,7 +13,7 @@ from alembic.migration import MigrationContext
 from bot.state import tables
 from bot.state.database import State
 from bot.state.moves import copy_state
-from bot.state.tables.access import closed_views, roles
+from bot.state.tables.access import breakages, roles
 from bot.state.work import owe
 from tests.rig import ASKER, SALES
 from tests.scripted import says
@@ -97,7 +97,7 @@ def test_a_state_of_the_first_format_is_migrated_and_the_bot_goes_on_from_it(rig
 def test_a_copy_has_every_row_takes_new_ones_and_is_never_made_over_others(tmp_path, empty):
     with closing(State(restore(tmp_path / "old.db"))) as old, closing(State(empty)) as new:
         old.write(roles.insert().values(name="sales", grants=[]))
-        old.write(closed_views.insert().values(holder=SALES, source="default", fingerprint="0"))
+        old.write(breakages.insert().values(holder=SALES, source="default", fingerprint="0"))
         assert all(copy_state(old, new).values())
         assert contents(new) == contents(old)
 

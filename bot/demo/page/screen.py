@@ -9,6 +9,7 @@ from bot.demo.slack.records import Channel
 from tools.results import Json
 
 HOME = "home"
+GUEST = "U0GUEST"
 
 
 def names_in(slack: StandIn) -> dict[str, str]:
@@ -41,9 +42,12 @@ def screen(slack: StandIn, user: str, place: str, thread_ts: str) -> Json:
             "modal": slack.modal(user),
             "messages": [],
             "thread": [],
+            "audience": None,
         }
         if channel and user in channel.members:
             seen["messages"] = _messages(slack, user, channel, slack.messages(place), None)
+            if channel.kind != "im":
+                seen["audience"] = {"guest": GUEST in channel.members, "share": channel.shared}
             if parent := channel.top.get(thread_ts):
                 posted = [parent, *slack.thread(place, thread_ts)]
                 seen["thread"] = _messages(slack, user, channel, posted, thread_ts)

@@ -14,7 +14,7 @@ from waitress.server import create_server
 from werkzeug.exceptions import HTTPException
 
 from bot.demo.page import text
-from bot.demo.page.screen import HOME, names_in, person, screen
+from bot.demo.page.screen import GUEST, HOME, names_in, person, screen
 from bot.demo.slack import NotAcknowledged, Refusal, StandIn
 from tools.errors import SetupError
 from tools.results import Json
@@ -149,6 +149,8 @@ class Page:
                 slack.close_modal(user)
             case "home":
                 slack.open_home(user)
+            case "guest" | "share":
+                self._change_audience(action, user, asked)
             case _:
                 abort(404, "There is no such action.")
         return None
@@ -174,6 +176,18 @@ class Page:
             sent = f"{mention} {sent}"
         ts = slack.say(channel.id, user, sent, thread_ts or None)
         return {"thread": thread_ts or ts} if mention in sent or channel.kind == "im" else {}
+
+    def _change_audience(self, what: str, user: str, asked: Json) -> None:
+        slack, on = self._slack, bool(asked["on"])
+        with slack.lock:
+            channel = slack.channels[asked["place"]]
+            if user not in channel.members or channel.kind == "im":
+                raise ValueError("That can only be done in one of your channels.")
+            if what == "share" and on != channel.shared:
+                slack.share(channel.id) if on else slack.unshare(channel.id)
+            elif what == "guest" and on != (GUEST in channel.members):
+                slack.add_user(GUEST, "Guest", guest=True)
+                slack.join(channel.id, GUEST) if on else slack.leave(channel.id, GUEST)
 
     def _surface(self, user: str, asked: Json) -> Json:
         slack, place = self._slack, asked["place"]

@@ -17,7 +17,7 @@ from bot.slack.views import picker
 from bot.slack.views.access_form import AccessForm
 from bot.slack.views.buttons import AnswerButtons
 from bot.slack.views.commands import SlashCommand
-from bot.slack.views.interaction import NOT_ADMIN, Interaction, done
+from bot.slack.views.interaction import NOT_ADMIN, Interaction, WrongInput, done
 from bot.slack.views.requests import DECIDED, RequestViews
 from bot.slack.views.schedules import ScheduleViews
 from tools.errors import SetupError, ToolError
@@ -110,13 +110,14 @@ def _listener(slack: Slack, handler: Handler) -> Callable[..., None]:
         try:
             response = handler(interaction)
         except EXPECTED as error:
-            response = _explain(interaction, str(error))
+            response = _explain(interaction, error)
         ack(response or "")
 
     return listener
 
 
-def _explain(interaction: Interaction, message: str) -> Json | None:
+def _explain(interaction: Interaction, error: Exception) -> Json | None:
+    message = str(error)
     if interaction.body["type"] == "block_suggestion":
         return {"options": []}
     if interaction.body["type"] != "view_submission":
@@ -125,7 +126,8 @@ def _explain(interaction: Interaction, message: str) -> Json | None:
     inputs = [block for block in interaction.body["view"]["blocks"] if block["type"] == "input"]
     if not inputs or message in (NOT_ADMIN, DECIDED):
         return done("datadesk", message)
-    return {"response_action": "errors", "errors": {inputs[0]["block_id"]: clip(message, 500)}}
+    place = error.block_id if isinstance(error, WrongInput) else inputs[0]["block_id"]
+    return {"response_action": "errors", "errors": {place: clip(message, 500)}}
 
 
 def _change_source(access: AccessForm, requests: RequestViews, click: Interaction) -> None:

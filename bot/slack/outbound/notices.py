@@ -1,7 +1,7 @@
 """Messages other than answers. Each is owed as a job and posted once, under that job's `key`."""
 
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from bot.access.gate import AccessDenied, Gate
 from bot.access.intake import Intake
@@ -49,19 +49,27 @@ class Notices:
                 edit = blocks.button("Edit access", "open_access", holder)
                 self._tell_admins(self.key, [blocks.marked(f"{mention(holder)}: {refusal}", edit)])
 
+    def tell_of_breakage(self, holder: str, messages: list[str]) -> None:
+        edit = blocks.button("Edit access", "open_access", holder)
+        text = "\n".join(f"In {mention(holder)}, {escape(message)}" for message in messages)
+        self._tell_admins(self.key, [blocks.marked(text, edit)])
+
     def tell_of_request(self, question: str) -> None:
         if (request := self.requests.get(question)) and not request.decided_by:
-            self._tell_admins(f"request:{question}", request_blocks(request))
+            self._tell_admins(f"request:{request.key}", request_blocks(request))
 
-    def tell_of_decision(self, question: str, approved: bool, changes: list[str]) -> None:
+    def tell_of_decision(
+        self, question: str, approved: bool, changes: list[str], by: str = "", repeats: int = 0
+    ) -> None:
         if not (request := self.requests.get(question)):
             return
-        asked, by = request.question, str(request.decided_by)
+        request = replace(request, repeats=repeats)  # It may have been made again since.
+        asked, by = request.question, by or str(request.decided_by)
         verdict = f"{mention(by)} {'approved' if approved else 'declined'}"
         granted = self._listed(asked.holder, changes)
         text = f"{verdict} the request from {mention(request.user)}{granted}."
         ts = self._post(
-            f"decision:{question}", asked.channel, [blocks.marked(text)], asked.thread_ts
+            f"decision:{request.key}", asked.channel, [blocks.marked(text)], asked.thread_ts
         )
         if ts and approved:
             self._ask_again(asked, ts, asked.text)
@@ -104,7 +112,7 @@ class Notices:
         """Put the verdict where each admin's buttons were."""
         parts = [*request_blocks(request, with_buttons=False), blocks.marked(f"{verdict} this.")]
         for admin in self.people.admins():
-            post = load_post(self.state, f"request:{request.question.id}:{admin}")
+            post = load_post(self.state, f"request:{request.key}:{admin}")
             if post and post.ts:
                 with suppress(SlackFailure):
                     self.poster.slack.call(

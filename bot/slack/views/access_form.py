@@ -1,14 +1,15 @@
-"""The admins' form for one channel: its views, notes and audience."""
+"""The admins' form for one channel: its views, rules, notes and audience."""
 
 from dataclasses import dataclass, replace
 
-from bot.access.changes import Access
+from bot.access.changes import Access, Holding
 from bot.access.grants import MAX_NOTES, Grants
 from bot.access.wording import for_admins
 from bot.slack.format import blocks
 from bot.slack.format.text import escape, mention
 from bot.slack.views.interaction import Interaction, done
 from bot.slack.views.picker import granted_names, picked, source_choice, view_picker
+from bot.slack.views.rule_inputs import rule_inputs, ruled_grants
 from bot.state.database import State
 from bot.state.questions import reference
 from bot.state.work import owe
@@ -16,6 +17,10 @@ from tools.results import Json
 from tools.wording import listing
 
 AUDIENCES = (("guests", "Guests"), ("external", "People from other organisations"))
+KEEPS_ITS_RULE = (
+    "A new rule replaces a view's old one. With these three left empty, a view keeps its rule. "
+    "To lift a rule, both allow and revoke the view."
+)
 
 
 @dataclass(frozen=True)
@@ -32,6 +37,8 @@ class AccessForm:
             blocks.marked(f"{mention(holder)} can read {escape(listing(for_admins(access)))}."),
             source_input,
             view_picker("Allow views", "views", source, optional=True),
+            *rule_inputs(),
+            *([blocks.note(KEEPS_ITS_RULE)] if any(h.has_rule for h in access.holdings) else []),
             *([view_picker("Revoke views", "granted", "", optional=True)] if access.views else []),
             blocks.field(
                 "Notes for the model about this channel",
@@ -63,6 +70,7 @@ class AccessForm:
         source = self.grants.source(inputs["source"])
         wanted = picked(inputs["views"], source.catalog()) if inputs.get("views") else []
         added = [source.resolve(name) for name in wanted]
+        ruled = [Holding(grant) for grant in ruled_grants(source, added, inputs)]
         # Only what this admin changed counts, so an old form cannot undo a later change.
         notes = inputs["notes"].strip()
         notes_changed = reference(notes) != form.kept.get("notes")
@@ -74,7 +82,8 @@ class AccessForm:
             gone = [
                 held[name] for name in picked(inputs.get("granted") or [], held) if name in held
             ]
-            access = self.grants.removing(gone)(access).adding(source.name, added)
+            access = self.grants.removing(gone)(access)
+            access = access.replacing(ruled) if ruled else access.adding(source.name, added)
             return replace(
                 access,
                 notes=notes if notes_changed else access.notes,

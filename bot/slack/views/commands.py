@@ -1,20 +1,24 @@
 """The /datadesk command."""
 
-import re
 from dataclasses import dataclass
 
 from bot.access.changes import Access, Edit, opening_to
+from bot.access.choosing import Allowance, typed_rule
 from bot.access.gate import AccessDenied, Gate
 from bot.access.grants import Grants
-from bot.access.names import holder_id, is_person, split_names
+from bot.access.names import is_person
 from bot.access.people import People
+from bot.access.review import closed_views
+from bot.access.roles import giving, taking, typed_values
 from bot.access.schedules import Schedules
 from bot.access.wording import for_admins, for_members
 from bot.slack.api import Slack
 from bot.slack.format import blocks
-from bot.slack.format.text import as_typed, escape, mention
+from bot.slack.format.text import escape, mention
 from bot.slack.views.access_form import AccessForm
+from bot.slack.views.command_text import Command, read_command
 from bot.slack.views.interaction import NOT_ADMIN
+from bot.slack.views.review import preview_blocks, who_blocks
 from bot.slack.views.schedules import schedule_list
 from tools.errors import SetupError
 from tools.results import Json
@@ -25,22 +29,16 @@ Mention me in a channel, or message me, to ask about your data. Follow up in the
 `/datadesk access` shows what can be read here.
 `/datadesk schedules` lists the reports and alerts here.
 *For admins*; add a #channel or @person to act there:
-`/datadesk` opens a form for views, notes and audience.
+`/datadesk` opens a form for views, rules, notes and audience.
 `/datadesk allow VIEW… [--source NAME]` and `/datadesk revoke VIEW…`
+`/datadesk allow orders --where region = 'EU' --hide email, phone` adds a rule.
+`/datadesk allow --role NAME --set region=EU` gives a role of the access file.
+`/datadesk preview [VIEW]` shows the columns and first rows that are seen here.
+`/datadesk who VIEW[.COLUMN]` lists who can read it.
 `/datadesk audience guests|external|members` says who may be shown data."""
 
-_BARE_ID = r"(?<!\S)[CGUW]\d[A-Z0-9]{7,}(?!\S)"  # A shorter word, such as C360, is a view.
-_PLACE = re.compile(rf"(?:\b(?:in|for|to|from) +)?(<[#@][^>]+>|{_BARE_ID})")
-_SOURCE = re.compile(r"(?:--|—|–)source[ =]+(\S+)", re.IGNORECASE)  # Phones turn -- into a dash.
-
-
-@dataclass(frozen=True)
-class Command:
-    verb: str
-    names: list[str]
-    holder: str
-    here: bool
-    source: str
+FOR_MEMBERS = ("", "access", "schedules")
+FOR_ADMINS = ("allow", "revoke", "audience", "who", "preview")
 
 
 @dataclass(frozen=True)
@@ -55,70 +53,80 @@ class SlashCommand:
     def run(self, payload: Json) -> list[Json]:
         """Returns what to show to the person who typed it."""
         command, user = read_command(payload), payload["user_id"]
-        if command.verb not in ("", "access", "schedules", "allow", "revoke", "audience"):
-            unknown = (
-                "" if command.verb == "help" else f'I do not know "{escape(command.verb[:40])}". '
-            )
+        verb, holder = command.verb, command.holder
+        if verb not in FOR_MEMBERS + FOR_ADMINS:
+            unknown = "" if verb == "help" else f'I do not know "{escape(verb[:40])}". '
             return [blocks.marked(unknown + HELP)]
         if command.here and payload.get("channel_name", "").startswith("mpdm-"):
             raise SetupError("A group message has no data access. Name a channel or a person.")
 
         admin = self.people.is_admin(user)
-        if not admin and not (command.here and command.verb in ("", "access", "schedules")):
+        if not admin and not (command.here and verb in FOR_MEMBERS):
             raise SetupError(NOT_ADMIN)
-        access = self.grants.of(command.holder)
+        access = self.grants.of(holder)
         if not admin:
             self._check_audience(access)
 
-        if command.verb == "schedules":
-            return schedule_list(self.schedules, user, admin, holder=command.holder)
-        if command.verb == "" and admin:
-            view = self.form.view(command.holder)
+        if verb == "schedules":
+            return schedule_list(self.schedules, user, admin, holder=holder)
+        if verb == "" and admin:
+            view = self.form.view(holder)
             self.slack.call("views.open", trigger_id=payload["trigger_id"], view=view)
             return []
-        if command.verb in ("", "access"):
-            readable = escape(listing((for_admins if admin else for_members)(access), 60))
-            about = f"{mention(command.holder)} can read {readable}."
-            summary = blocks.marked(about + self._audience_line(access))
-            return [summary] if command.verb else [summary, blocks.marked(HELP)]
+        if verb in ("", "access"):
+            return [self._summary(access, admin), *([] if verb else [blocks.marked(HELP)])]
+        if verb in ("who", "preview"):
+            return self._review(command, user)
+        return self._change(command, user)
 
-        changes = self.grants.change(command.holder, self._edit(command), user, announce=True)
-        lines = [f"{mention(command.holder)}: {escape(one.for_admins(30))}." for one in changes]
-        lines += map(escape, self.grants.still_readable(command.holder, changes))
-        return [blocks.marked("\n".join(lines) or "That was already so. Nothing changed.")]
+    def _summary(self, access: Access, admin: bool) -> Json:
+        readable = listing((for_admins if admin else for_members)(access), 60)
+        closed = closed_views(self.grants, access).values() if admin else ()
+        lines = [f"{mention(access.holder)} can read {escape(readable)}.", *map(escape, closed)]
+        try:
+            self._check_audience(access)
+        except AccessDenied as refusal:
+            lines.append(str(refusal))
+        else:
+            lines += [f"Also shown to: {', '.join(access.audience)}."] * bool(access.audience)
+        return blocks.marked("\n".join(lines))
+
+    def _review(self, command: Command, user: str) -> list[Json]:
+        grants, audiences, name = self.grants, self.gate.audiences, " ".join(command.names)
+        if command.verb == "preview":
+            return preview_blocks(grants, audiences, command.holder, name, command.source, user)
+        if not name:
+            raise SetupError("Name a view or a column, like this: /datadesk who customers.email")
+        return who_blocks(grants, audiences, name, command.source)
+
+    def _change(self, command: Command, user: str) -> list[Json]:
+        holder, edit = command.holder, self._edit(command)
+        changes = self.grants.change(holder, edit, user, announce=True)
+        lines = [f"{mention(holder)}: {escape(one.for_admins(30))}." for one in changes]
+        remarks = self.grants.still_readable(holder, changes)
+        if isinstance(edit, Allowance):
+            remarks += edit.remarks(self.grants.of(holder))
+        lines = lines or ["That was already so. Nothing changed."]
+        return [blocks.marked("\n".join([*lines, *map(escape, remarks)]))]
 
     def _check_audience(self, access: Access) -> None:
         if access.views and not is_person(access.holder):
             self.gate.check_audience(access)
 
-    def _audience_line(self, access: Access) -> str:
-        try:
-            self._check_audience(access)
-        except AccessDenied as refusal:
-            return f"\n{refusal}"
-        return f"\nAlso shown to: {', '.join(access.audience)}." if access.audience else ""
-
     def _edit(self, command: Command) -> Edit:
+        grants, names, allow = self.grants, command.names, command.verb == "allow"
         if command.verb == "audience":
-            return opening_to(command.names)
-        if not command.names:
+            return opening_to(names)
+        if command.role and not names and command.options.keys() <= {"role", "set"}:
+            values = typed_values(command.every("set"))
+            return giving(grants, command.role, values) if allow else taking(grants, command.role)
+        if command.role or command.every("set"):
+            raise SetupError("Name views, with any rule; or a --role, with any --set.")
+        if not names:
             raise SetupError(
-                f"Name the views, like this: /datadesk {command.verb} orders, customers"
+                f"Name the views first, like this: /datadesk {command.verb} orders, customers"
             )
-        if command.verb == "allow":
-            return self.grants.allowing(command.holder, command.names, command.source)
-        return self.grants.revoking(command.holder, command.names, command.source)
-
-
-def read_command(payload: Json) -> Command:
-    text = payload.get("text", "")
-    own = payload["user_id"] if payload["channel_id"].startswith("D") else payload["channel_id"]
-    places = {holder_id(place) or own for place in _PLACE.findall(text)}
-    if len(places) > 1:
-        raise SetupError("Name one channel or person at a time.")
-    source = _SOURCE.search(text)
-    verb, *names = split_names(as_typed(_SOURCE.sub(" ", _PLACE.sub(" ", text)))) or [""]
-    if unlinked := [name for name in (verb, *names) if name.startswith(("#", "@"))]:
-        raise SetupError(f"Slack did not link {unlinked[0]}. Pick it from the list as you type.")
-    holder = places.pop() if places else own
-    return Command(verb.lower(), names, holder, holder == own, source[1] if source else "")
+        if not allow:
+            return grants.revoking(command.holder, names, command.source)
+        rule = typed_rule(*map(command.every, ("where", "hide", "only")))
+        return grants.allowing(command.holder, names, command.source, rule)

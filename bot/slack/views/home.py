@@ -1,11 +1,16 @@
 """App Home. Each part is capped, so that together they stay under Slack's 100 blocks."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 
 from bot.access import audit
+from bot.access.audience import Audiences
+from bot.access.changes import Access
 from bot.access.grants import Grants
-from bot.access.people import People
+from bot.access.names import is_person
+from bot.access.people import Unknown
 from bot.access.requests import Requests
+from bot.access.review import closed_views, why_paused
 from bot.access.schedules import Schedules
 from bot.access.wording import for_admins, for_members
 from bot.slack.api import Slack
@@ -16,6 +21,7 @@ from bot.slack.views.requests import request_blocks
 from bot.slack.views.schedules import schedule_list
 from bot.state import feedback
 from bot.state.database import DAY, State
+from bot.state.questions import TERMINAL
 from tools.results import Json
 from tools.wording import listing, moment
 
@@ -26,13 +32,13 @@ MOST_CHANNELS, MOST_REQUESTS, MOST_COMPLAINTS, MOST_LINES = 20, 5, 5, 10
 class Home:
     state: State
     slack: Slack
-    people: People
+    audiences: Audiences
     grants: Grants
     requests: Requests
     schedules: Schedules
 
     def publish(self, user: str) -> None:
-        admin = self.people.is_admin(user)
+        admin = self.audiences.people.is_admin(user)
         own = escape(listing(for_members(self.grants.of(user))))
         parts = []
         if admin:
@@ -54,14 +60,30 @@ class Home:
 
     def _channels(self) -> list[Json]:
         everyone = self.grants.all()
-        parts = [blocks.header(f"Channels and people with access ({len(everyone)})")]
         for access in everyone[:MOST_CHANNELS]:
+            self._look_at_audience(access)
+        faults = {access.holder: self._faults(access) for access in everyone}
+        parts = [blocks.header(f"Channels and people with access ({len(everyone)})")]
+        for access in sorted(everyone, key=lambda one: not faults[one.holder])[:MOST_CHANNELS]:
             views = escape(clip(listing(for_admins(access), 12), 500))
             edit = blocks.button("Edit", "open_access", access.holder)
-            parts.append(blocks.marked(f"{mention(access.holder)}: {views}", edit))
+            lines = [f"{mention(access.holder)}: {views}", *faults[access.holder]]
+            parts.append(blocks.marked("\n".join(lines), edit))
         if not 0 < len(everyone) <= MOST_CHANNELS:
             parts.append(blocks.note("Use /datadesk in any channel to see or change its access."))
         return parts
+
+    def _look_at_audience(self, access: Access) -> None:
+        """For a channel in which nobody has asked yet. Events keep the others up to date."""
+        is_channel = access.holder != TERMINAL and not is_person(access.holder)
+        if is_channel and access.holdings and not self.audiences.last_seen(access.holder):
+            with suppress(Unknown):
+                self.audiences.of(access.holder)
+
+    def _faults(self, access: Access) -> list[str]:
+        paused = why_paused(self.audiences, access)
+        lines = [f"*Paused*: {paused}. To show data all the same, press Edit."] if paused else []
+        return lines + [escape(why) for why in closed_views(self.grants, access).values()][:3]
 
     def _complaints(self) -> list[Json]:
         good, bad = feedback.tally(self.state)

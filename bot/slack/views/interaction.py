@@ -8,9 +8,18 @@ from typing import Any
 from bot.slack.api import Slack, SlackFailure
 from bot.slack.format import blocks
 from bot.slack.format.text import fallback
+from tools.errors import SetupError
 from tools.results import Json
 
 NOT_ADMIN = "Only a datadesk admin can do that, and I could not confirm that you are one."
+
+
+class WrongInput(SetupError):
+    """A mistake to show at one input of a form."""
+
+    def __init__(self, block_id: str, message: str) -> None:
+        super().__init__(message)
+        self.block_id = block_id
 
 
 @dataclass(frozen=True)

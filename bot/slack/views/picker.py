@@ -51,7 +51,7 @@ def picked(values: Iterable[str], among: Iterable[str]) -> list[str]:
 
 
 def _options(names: Iterable[str], typed: str, tables: Container[str] = ()) -> Json:
-    """An exact name comes first and base tables last: row and column rules live in views."""
+    """An exact name comes first and base tables last: views are made to be shown."""
     words = typed.casefold().split()
     matching = (name for name in names if all(word in name.casefold() for word in words))
     best = sorted(matching, key=lambda name: ([name.casefold()] != words, name in tables, name))

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from bot.access.changes import Edit
+from bot.access.changes import Access, Edit
 from bot.access.grants import Grants
 from bot.access.requests import Request, Requests
 from bot.agent.stored_answers import StoredAnswers
@@ -10,6 +10,7 @@ from bot.slack.format import blocks
 from bot.slack.format.text import clip, mention
 from bot.slack.views.interaction import Interaction, done
 from bot.slack.views.picker import picked, source_choice, view_picker
+from bot.slack.views.rule_inputs import rule_inputs, ruled_grants
 from bot.state.database import DAY, State
 from bot.state.work import owe
 from tools.errors import SetupError
@@ -40,7 +41,7 @@ class RequestViews:
     def send_request(self, form: Interaction) -> Json:
         question, _ = self.answers.get(form.kept["question"])
         if not self.requests.make(question, form.user, form.inputs["reason"]):
-            return done("Request access", "Access was already requested for this question.")
+            return done("Request access", "The admins have this request, and have not decided yet.")
         return done("Request access", "Sent to the admins. You will hear in the thread.")
 
     def review_form(self, id: str, chosen_source: str = "") -> Json:
@@ -51,6 +52,7 @@ class RequestViews:
             *request_blocks(request, with_buttons=False),
             source_input,
             view_picker("Allow views", "views", source, optional=False),
+            *rule_inputs(),
             blocks.field(
                 "For", "days", "radio_buttons", options=durations, initial_option=durations[0]
             ),
@@ -68,7 +70,14 @@ class RequestViews:
         source = self.grants.source(inputs["source"])
         names = [source.resolve(name) for name in picked(inputs["views"], source.catalog())]
         until = int(self.state.now()) + int(inputs["days"]) * DAY if int(inputs["days"]) else None
-        self._decide(request, form.user, lambda access: access.adding(source.name, names, until))
+        ruled = ruled_grants(source, names, inputs)
+
+        def approval(access: Access) -> Access:
+            if ruled:
+                return access.lending(ruled, until)
+            return access.adding(source.name, names, until)
+
+        self._decide(request, form.user, approval)
         return done("Access request", "Approved. The question is being answered in its thread.")
 
     def decline_request(self, click: Interaction) -> None:
@@ -94,7 +103,8 @@ def request_blocks(request: Request, *, with_buttons: bool = True) -> list[Json]
     )
     return [
         blocks.marked(
-            f"{mention(request.user)} asks for data access in {mention(question.holder)}."
+            f"{mention(request.user)} asks{' again' * bool(request.repeats)} for data access "
+            f"in {mention(question.holder)}."
         ),
         blocks.section(f"Question: {clip(question.text, 1_000)}\nReason: {request.reason}"),
         *([buttons] if with_buttons else []),

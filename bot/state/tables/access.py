@@ -25,9 +25,9 @@ roles = sa.Table(
     Column("grants", JSON, nullable=False),
 )
 
-# Grants whose rule no longer fits, and of which the admins have been told.
-closed_views = sa.Table(
-    "datadesk_closed_views",
+# What is broken, and of which the admins have been told.
+breakages = sa.Table(
+    "datadesk_breakages",
     metadata,
     Column("holder", Text, primary_key=True),
     Column("source", Text, primary_key=True),

@@ -140,7 +140,7 @@ function draw(me, channel) {
   }));
   const bot = screen.names[screen.bot].slice(1);
   const title = channel ? (screen.names[channel.id] ?? bot) : "App Home";
-  const page = { screen, at, go, trySuggestion };
+  const page = { screen, at, go, act, trySuggestion };
   drawSidebar(me, suggestions, page);
   setText(byId("note"), screen.note);
   setText(byId("title"), title);

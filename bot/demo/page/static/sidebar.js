@@ -32,6 +32,22 @@ export function drawSuggestion(suggestion, { screen, trySuggestion }) {
   );
 }
 
+const AUDIENCE_ACTIONS = {
+  guest: ["Add a guest", "Remove the guest"],
+  share: ["Share with another organisation", "Stop sharing"],
+};
+
+function drawAudience({ screen, at, act }) {
+  byId("audience-title").hidden = !screen.audience;
+  sync(byId("audience"), Object.entries(screen.audience ?? {}), ([action, isSo]) =>
+    h(
+      "button",
+      { "data-key": action, onclick: () => act(action, { place: at.place, on: !isSo }) },
+      AUDIENCE_ACTIONS[action][Number(isSo)],
+    ),
+  );
+}
+
 export function drawSidebar(me, suggestions, page) {
   const { screen, at, go } = page;
   const people = screen.people.map((person) => {
@@ -75,6 +91,7 @@ export function drawSidebar(me, suggestions, page) {
     ],
     drawEntry,
   );
+  drawAudience(page);
   byId("suggestions-title").hidden = !suggestions.length;
   sync(byId("suggestions"), suggestions, (each) => drawSuggestion(each, page));
 }

@@ -33,7 +33,7 @@ def upgrade() -> None:
         sa.Column("grants", sa.JSON(), nullable=False),
     )
     op.create_table(
-        "datadesk_closed_views",
+        "datadesk_breakages",
         sa.Column("holder", sa.Text(), primary_key=True),
         sa.Column("source", sa.Text(), primary_key=True),
         sa.Column("fingerprint", sa.Text(), primary_key=True),

@@ -1,0 +1,64 @@
+"""For admins: who can read a view, and what a channel sees."""
+
+from collections.abc import Sequence
+
+from bot.access.audience import Audiences
+from bot.access.grants import Grants
+from bot.access.preview import previews
+from bot.access.review import readers, targets, why_paused
+from bot.access.wording import audience_in_words, rule_in_force
+from bot.slack.format import blocks
+from bot.slack.format.text import clip, escape, mention
+from tools.results import Json, Result
+from tools.wording import count, listing, moment, spelt_out
+
+MOST_READERS, MOST_PREVIEWS, MOST_COLUMNS, CELL_CHARACTERS = 45, 5, 12, 24
+
+
+def who_blocks(grants: Grants, audiences: Audiences, typed: str, source: str) -> list[Json]:
+    wanted = targets(grants, typed, source)
+    found, names = readers(grants, wanted), escape(listing(map(str, wanted), 10))
+    if not found:
+        return [blocks.marked(f"Nobody can read {names}.")]
+    parts = [blocks.marked(f"*Who can read {names}*")]
+    for one in found[:MOST_READERS]:
+        first = one.holdings[0]
+        rule = escape(clip(rule_in_force(one.holdings, one.closed), 500))
+        shown_to = audience_in_words(one.access, why_paused(audiences, one.access))
+        by = f" Granted by {mention(first.by)}, {moment(first.at)}." if first.at else ""
+        about = f"{mention(one.access.holder)} reads {escape(str(one.target))}: {rule}"
+        parts.append(blocks.marked(f"{about}\nShown to {shown_to}.{by}"))
+    if more := len(found[MOST_READERS:]):
+        parts.append(blocks.note(f"And {more:,} more. For all, run: datadesk access who {typed}"))
+    return parts
+
+
+def preview_blocks(
+    grants: Grants, audiences: Audiences, holder: str, typed: str, source: str, by: str
+) -> list[Json]:
+    found, more = previews(grants, holder, typed, source, by, MOST_PREVIEWS)
+    paused = why_paused(audiences, grants.of(holder))
+    remark = f" It is shown none of this for now: {paused}." if paused else ""
+    parts = [blocks.marked(f"What {mention(holder)} can read. Only you see this.{remark}")]
+    for one in found:
+        columns = listing((column.name for column in one.columns), 60) if one.columns else ""
+        parts.append(blocks.marked(f"*{escape(one.title)}*\n{escape(columns)}"))
+        parts.append(_first_rows(one.result) if one.result else blocks.note(one.error))
+    if more:
+        rest = count(more, "more view", "more views")
+        parts.append(blocks.note(f"And {rest}. To see one, type /datadesk preview VIEW"))
+    return parts
+
+
+def _first_rows(result: Result) -> Json:
+    """As text: a message holds only one of Slack's tables."""
+    if not result.rows:
+        return blocks.note("No rows.")
+    rows = [_cells(row) for row in (result.columns, *result.rows)]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return blocks.code("\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows))
+
+
+def _cells(row: Sequence[object]) -> list[str]:
+    texts = (" ".join(spelt_out(cell, "NULL").split()) for cell in row[:MOST_COLUMNS])
+    return [clip(text, CELL_CHARACTERS) for text in texts] + ["…"] * (len(row) > MOST_COLUMNS)
