@@ -101,9 +101,9 @@ def tab(window, rig):
 @pytest.fixture
 def bot(tmp_path):
     # Playwright keeps an event loop running in this thread, and DBOS will not start under one.
-    with Rig(tmp_path) as rig, ThreadPoolExecutor(1) as elsewhere:
-        yield elsewhere.submit(rig.start).result()
-        elsewhere.submit(rig.stop).result()
+    with ThreadPoolExecutor(1) as elsewhere:
+        yield (rig := elsewhere.submit(lambda: Rig(tmp_path).start()).result())
+        elsewhere.submit(rig.close).result()
 
 
 def send(tab, message, box="Message"):

@@ -6,23 +6,27 @@ import { optionsOf, search } from "./search.js";
 function confirmed(question) {
   if (!question) return true;
   const dialog = byId("confirm");
-  const answer = (value, label, style) =>
-    h("button", { class: style, onclick: () => dialog.close(value) }, text(label));
+  const { promise, resolve } = Promise.withResolvers();
+  const answer = (agreed, label, style) => {
+    const onclick = () => {
+      dialog.close();
+      resolve(agreed); // Not at the "close" event, which can come after the next action.
+    };
+    return h("button", { class: style, onclick }, text(label));
+  };
   dialog.replaceChildren(
     h("header", {}, h("h2", { id: "confirm-title" }, text(question.title))),
     h("div", { class: "scroll block" }, text(question.text)),
     h(
       "footer",
       {},
-      answer("no", question.deny),
-      answer("yes", question.confirm, question.style ?? "primary"),
+      answer(false, question.deny),
+      answer(true, question.confirm, question.style ?? "primary"),
     ),
   );
-  dialog.returnValue = "no";
+  dialog.oncancel = () => resolve(false);
   dialog.showModal();
-  return new Promise((resolve) =>
-    dialog.addEventListener("close", () => resolve(dialog.returnValue === "yes"), { once: true }),
-  );
+  return promise;
 }
 
 function button({ element, common, send }) {
