@@ -1,13 +1,18 @@
 """The checks of a set-up that `doctor` and `init` share. Each asks the real service."""
 
+import json
 import shlex
 from collections.abc import Callable, Iterator
+from functools import partial
 from http.client import HTTPException
 from typing import Literal, NamedTuple
+from urllib.parse import urlsplit
 
 import sqlalchemy as sa
 from slack_sdk.errors import SlackApiError, SlackClientError
 from slack_sdk.web import SlackResponse
+from websockets.exceptions import WebSocketException
+from websockets.sync.client import connect
 
 from bot.access.changes import Access
 from bot.access.grants import Grants
@@ -19,13 +24,16 @@ from bot.cli.wiring import Parts
 from bot.model.messages import Message, ModelError
 from bot.slack.api import MAY_HAVE_WORKED, SlackFailure, SlackRefused
 from bot.slack.manifest import load_manifest
+from bot.slack.network import proxy_for, tls_for, within
 from bot.state.tables.access import holders
 from tools.calls.dispatch import declarations
 from tools.errors import SetupError, ToolError
+from tools.results import Json
 from tools.wording import count, listing, source_setting
 
 Status = Literal["ok", "warning", "failed", "skipped"]
 MODEL_SECONDS = 90
+NETWORK_SETTINGS = "HTTPS_PROXY, NO_PROXY and REQUESTS_CA_BUNDLE"
 WHERE = {
     "SLACK_BOT_TOKEN": "the Bot User OAuth Token (xoxb-…), under Install App",
     "SLACK_APP_TOKEN": "an App-Level Token (xapp-…) with the scope connections:write, "
@@ -60,7 +68,7 @@ def findings(check: Check, parts: Parts) -> Iterator[Finding]:
 def bot_token(parts: Parts) -> Iterator[Finding]:
     if not parts.settings.slack_bot_token:
         raise SetupError("SLACK_BOT_TOKEN is not set. Run: datadesk init")
-    me = _ask_slack("SLACK_BOT_TOKEN", parts.slack.client.auth_test)
+    me = _ask_slack(parts, "SLACK_BOT_TOKEN", parts.slack.client.auth_test)
     if not me.get("bot_id"):
         raise SetupError(f"SLACK_BOT_TOKEN is a person's token. Use {WHERE['SLACK_BOT_TOKEN']}.")
     yield Finding("ok", f"Signed in to {me.get('team')} as @{me.get('user')}.")
@@ -81,9 +89,10 @@ def bot_token(parts: Parts) -> Iterator[Finding]:
 def delivery(parts: Parts) -> Iterator[Finding]:
     settings = parts.settings
     if token := settings.slack_app_token:
-        client = parts.slack.client
-        _ask_slack("SLACK_APP_TOKEN", lambda: client.apps_connections_open(app_token=token))
-        yield Finding("ok", "Socket Mode: Slack accepts SLACK_APP_TOKEN.")
+        open_link = partial(parts.slack.client.apps_connections_open, app_token=token)
+        link = _ask_slack(parts, "SLACK_APP_TOKEN", open_link)
+        _try_socket(link["url"], parts.slack.timeout)
+        yield Finding("ok", "Socket Mode: Slack accepts SLACK_APP_TOKEN, and a socket opens.")
     elif not settings.slack_signing_secret:
         raise SetupError(
             "Set SLACK_APP_TOKEN (Socket Mode) or SLACK_SIGNING_SECRET (HTTP). Run: datadesk init"
@@ -211,9 +220,28 @@ def _grants_on(parts: Parts, name: str, readers: list[Access]) -> Iterator[Findi
         yield Finding("ok", f'Everything that is granted on "{name}" exists.')
 
 
-def _ask_slack(setting: str, call: Callable[[], SlackResponse]) -> SlackResponse:
+def _try_socket(url: str, seconds: float) -> None:
+    """Hang up at Slack's greeting. Nothing is acknowledged, so an event that Slack sent here in
+    that moment is sent again, to the running bot."""
+    route: Json = {"proxy": proxy_for(url), "ssl": tls_for(url)}
     try:
-        return call()
+        with connect(url, open_timeout=seconds, close_timeout=1, **route) as socket:
+            greeting = json.loads(socket.recv(seconds))
+    except (OSError, WebSocketException) as error:
+        raise SetupError(
+            f"Slack accepts SLACK_APP_TOKEN, but no socket opens to {urlsplit(url).hostname} "
+            f"({error}). Let WebSockets through the firewall, and check {NETWORK_SETTINGS}."
+        ) from None
+    if greeting.get("type") == "disconnect":
+        raise SetupError(
+            f"Slack closes the socket at once ({greeting.get('reason')}). See that Socket Mode "
+            "is on in the app's settings, and that fewer than 10 replicas are connected."
+        )
+
+
+def _ask_slack(parts: Parts, setting: str, call: Callable[[], SlackResponse]) -> SlackResponse:
+    try:
+        return within(parts.slack.timeout, call)
     except SlackApiError as error:
         data = getattr(error.response, "data", None)
         cause = str(data.get("error")) if isinstance(data, dict) else ""
@@ -222,5 +250,5 @@ def _ask_slack(setting: str, call: Callable[[], SlackResponse]) -> SlackResponse
         elif cause not in (*MAY_HAVE_WORKED, "ratelimited", "unknown_method", "not_found"):
             raise SetupError(f"Slack refuses {setting} ({cause}). Use {WHERE[setting]}.") from None
     except (SlackClientError, OSError, HTTPException) as error:
-        cause = str(getattr(error, "reason", error))
-    raise SetupError(f"Cannot reach Slack ({cause}). Check the network and SLACK_API_URL.")
+        cause = str(getattr(error, "reason", error)) or "no answer in time"
+    raise SetupError(f"Cannot reach Slack ({cause}). Check SLACK_API_URL, {NETWORK_SETTINGS}.")

@@ -1,29 +1,31 @@
 """Calls to Slack's Web API, with each failure sorted by what it says about the call's effect."""
 
 import os
-import ssl
 import threading
 import time
 from collections.abc import Iterator
-from functools import cached_property, partial
+from functools import cached_property
 from http.client import HTTPException
 from typing import Any
+from urllib.request import HTTPSHandler, ProxyHandler, Request, build_opener
 
 from slack_sdk import WebClient
 from slack_sdk.errors import SlackApiError, SlackClientError
 
+from bot.slack.network import proxy_for, tls_for, within
 from tools.errors import SetupError
 from tools.results import Json
 
 MIGRATING = ("team_added_to_org", "org_login_required")  # Passes by itself.
 RETRY_SECONDS = 65  # Outlasts one of Slack's rate-limit windows.
+SLOWEST_BYTES_PER_SECOND = 250_000  # An upload's deadline grows with its size.
 MAY_HAVE_WORKED = ("internal_error", "fatal_error", "service_unavailable", "request_timeout")
 # An operator can mend these, and the replies that are owed should wait for that.
 BAD_TOKEN = ("invalid_auth", "not_authed", "token_revoked", "token_expired", "account_inactive")
 
 
 class SlackFailure(Exception):
-    pass
+    detail = ""  # What Slack said beyond its code, such as which block is wrong.
 
 
 class SlackRefused(SlackFailure):
@@ -52,14 +54,19 @@ class Slack:
         self.closed = threading.Event()
         # The library's only switch for its warning at each assistant.threads.setStatus.
         os.environ.setdefault("SLACKCLIENT_SKIP_DEPRECATION", "1")
-        self.new_client = partial(
-            WebClient,
-            base_url=url,
-            timeout=timeout,
-            retry_handlers=[],  # The default sends again after a dropped connection: two posts.
-            ssl=ssl.create_default_context() if url.startswith("https") else None,
-        )
+        self.url = url
         self.client = self.new_client(token)
+
+    def new_client(self, token: str | None = None) -> WebClient:
+        client = WebClient(
+            token,
+            base_url=self.url,
+            timeout=self.timeout,
+            retry_handlers=[],  # The default sends again after a dropped connection: two posts.
+            ssl=tls_for(self.url),
+        )
+        client.proxy = proxy_for(self.url)  # As an argument, None would fall back to HTTP_PROXY.
+        return client
 
     @cached_property
     def me(self) -> Json:
@@ -88,8 +95,20 @@ class Slack:
         while True:
             page = self.call(method, retry_seconds=retry_seconds, cursor=cursor, **arguments)
             yield from page[key]
-            if not (cursor := page.get("response_metadata", {}).get("next_cursor")):
+            if not (cursor := next_cursor(page)):
                 return
+
+    def send_to(self, url: str, content: bytes, kind: str = "application/octet-stream") -> None:
+        """POST to an address that Slack gave out: an `upload_url` or a `response_url`."""
+        proxy = proxy_for(url)
+        proxies = ProxyHandler({"http": proxy, "https": proxy} if proxy else {})
+        opener = build_opener(proxies, HTTPSHandler(context=tls_for(url)))
+        request = Request(url, content, {"Content-Type": kind})
+        seconds = self.timeout + len(content) / SLOWEST_BYTES_PER_SECOND
+        try:
+            within(seconds, lambda: opener.open(request, timeout=seconds).close())
+        except (OSError, HTTPException) as error:
+            raise EffectUnknown(type(error).__name__) from None
 
     def direct_channel(self, user: str) -> str:
         return str(self.call("conversations.open", retry_seconds=120, users=user)["channel"]["id"])
@@ -99,15 +118,20 @@ class Slack:
             raise ShuttingDown
 
     def _call_once(self, method: str, arguments: Json) -> Json:
+        send = getattr(self.client, method.replace(".", "_"))
         try:
-            return dict(getattr(self.client, method.replace(".", "_"))(**arguments).data)
+            return dict(within(self.timeout, lambda: send(**arguments)).data)
         except SlackApiError as error:
-            raise _sorted(error.response) from None
+            raise _failure_of(error.response) from None
         except (SlackClientError, OSError, HTTPException) as error:
             raise EffectUnknown(type(error).__name__) from None
 
 
-def _sorted(response: Any) -> SlackFailure:
+def next_cursor(page: Json) -> str | None:
+    return (page.get("response_metadata") or {}).get("next_cursor") or None
+
+
+def _failure_of(response: Any) -> SlackFailure:
     status, data = getattr(response, "status_code", 500), getattr(response, "data", None)
     code = str(data.get("error")) if isinstance(data, dict) else ""
     if status == 429 or code in ("ratelimited", "rate_limited"):
@@ -116,8 +140,9 @@ def _sorted(response: Any) -> SlackFailure:
         return RateLimited(max(int(after), 0.1) if after.isdigit() else 1)
     if status != 200 or not code.isidentifier():
         return EffectUnknown(f"HTTP {status}")
-    return (
-        EffectUnknown(code)
-        if code in MAY_HAVE_WORKED + BAD_TOKEN + MIGRATING
-        else SlackRefused(code)
-    )
+    if code in MAY_HAVE_WORKED + BAD_TOKEN + MIGRATING:
+        return EffectUnknown(code)
+    refusal, said = SlackRefused(code), response.data
+    details = said.get("errors") or said.get("response_metadata", {}).get("messages") or []
+    refusal.detail = "; ".join(map(str, details))[:500]
+    return refusal

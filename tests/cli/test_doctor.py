@@ -1,4 +1,5 @@
 import json
+import socket
 
 import pytest
 
@@ -27,12 +28,12 @@ def doctor(rig):
     return doctor
 
 
-@pytest.mark.parametrize("socket", [True, False])
-def test_a_sound_set_up_passes_and_posts_nothing(rig, doctor, socket):
-    found = doctor(SLACK_APP_TOKEN=rig.slack.app_token * socket, ADMIN_USER_IDS=ADMIN)
+@pytest.mark.parametrize("by_socket", [True, False])
+def test_a_sound_set_up_passes_and_posts_nothing(rig, doctor, by_socket):
+    found = doctor(SLACK_APP_TOKEN=rig.slack.app_token * by_socket, ADMIN_USER_IDS=ADMIN)
     assert set(found["ok"]) == CHECKS
     assert set(found) == {"ok", "failed"} and not found["failed"]
-    assert ("Socket Mode" in found["ok"]["delivery"]) == socket
+    assert ("Socket Mode" in found["ok"]["delivery"]) == by_socket
     assert not [call for call in rig.slack.calls if call.method.startswith("chat.")]
 
 
@@ -61,6 +62,23 @@ def test_one_fault_fails_one_check_and_hides_no_other(doctor, name, value, check
 
 def test_an_address_that_is_not_slack_is_not_blamed_on_the_token(rig, doctor):
     assert "SLACK_API_URL" in doctor(SLACK_API_URL=rig.model.url)["failed"]["slack"]
+
+
+def test_a_socket_that_is_blocked_fails_although_its_token_is_good(rig, doctor):
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        rig.slack.socket_url = lambda: f"ws://127.0.0.1:{closed.getsockname()[1]}/?ticket=hunter2"
+        failure = doctor(SLACK_APP_TOKEN=rig.slack.app_token)["failed"]["delivery"]
+    assert "no socket opens to 127.0.0.1" in failure and "hunter2" not in failure
+
+
+def test_doctor_leaves_a_running_bot_its_socket_and_its_questions(rig, doctor):
+    rig.start(socket=True)
+    rig.slack.wait(lambda: rig.slack.sockets)
+    (own,) = rig.slack.sockets
+    assert "a socket opens" in doctor()["ok"]["delivery"]
+    rig.slack.wait(lambda: rig.slack.sockets == [own])
+    assert rig.ask("Well?", says("An answer."))["text"].startswith("An answer.")
 
 
 def test_missing_scopes_are_named(rig, doctor):

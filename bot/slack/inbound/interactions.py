@@ -1,11 +1,12 @@
 """Which handler each click, form and command gets, and which are for admins alone."""
 
+import json
 import logging
 from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from slack_bolt import Ack, App, Respond
+from slack_bolt import Ack, App
 
 from bot.access.gate import AccessDenied
 from bot.access.people import People
@@ -78,7 +79,7 @@ def listen_to_interactions(
 
 
 def listen_to_command(app: App, slash: SlashCommand) -> None:
-    def run(command: dict[str, Any], respond: Respond) -> None:
+    def run(command: dict[str, Any]) -> None:
         try:
             parts = slash.run(command)
         except EXPECTED as error:
@@ -89,7 +90,9 @@ def listen_to_command(app: App, slash: SlashCommand) -> None:
         if parts:
             text = (parts[0].get("text") or parts[0]["elements"][0])["text"]
             is_escaped = parts[0].get("text", {}).get("type") == "mrkdwn"
-            respond(text=text if is_escaped else fallback(text), blocks=parts)
+            reply = json.dumps({"text": text if is_escaped else fallback(text), "blocks": parts})
+            # Bolt's `respond` has proxy settings of its own, and no deadline for the whole call.
+            slash.slack.send_to(command["response_url"], reply.encode(), "application/json")
 
     # Acknowledged first: checking names can mean waiting for the database.
     app.command("/datadesk")(ack=lambda ack: ack(), lazy=[run])

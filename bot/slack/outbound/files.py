@@ -3,13 +3,11 @@
 import logging
 from dataclasses import dataclass, replace
 
-import requests
-
 from bot.access.audit import about, record
 from bot.access.gate import AccessDenied
 from bot.agent.stored_answers import StoredAnswers
 from bot.agent.tool_runner import ToolRunner, query_call
-from bot.slack.api import RETRY_SECONDS, EffectUnknown, Slack, SlackFailure, SlackRefused
+from bot.slack.api import RETRY_SECONDS, Slack, SlackFailure, SlackRefused
 from bot.slack.format.charts import for_chart
 from bot.slack.format.tables import CSV_ROWS
 from bot.slack.views.interaction import tell_privately
@@ -112,10 +110,7 @@ class Files:
             length=len(content),
             alt_txt=alt,
         )
-        try:
-            requests.post(place["upload_url"], data=content, timeout=60).raise_for_status()
-        except requests.RequestException as error:
-            raise EffectUnknown(type(error).__name__) from None
+        slack.send_to(place["upload_url"], content)
         question, _, _ = self.answers.permitted(id)  # Nobody can see it until the next call.
         slack.call(
             "files.completeUploadExternal",
