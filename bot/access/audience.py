@@ -56,7 +56,7 @@ class Audiences:
     def is_group(self, channel: str) -> bool:
         """Only for wording a refusal, so not knowing is a no."""
         try:
-            return (self.last_seen(channel) or self.people.directory.room(channel)).group_dm
+            return (self.last_seen(channel) or self.people.directory.kind(channel)).group_dm
         except Unknown:
             return False
 
@@ -99,10 +99,11 @@ class Audiences:
         before = Audience(**row) if row else Audience()
         if row and row["checked_at"] > self.state.now() - FRESH_SECONDS and None not in newcomers:
             base, checked_at = before, row["checked_at"]
-            present = [self.people.get(id, max_age=0) for id in newcomers]
+            present = self.people.many(newcomers, max_age=0)
         else:
-            base = Audience(**self.people.directory.room(channel).model_dump())
-            present = self.people.many(set(self.people.directory.members(channel)))
+            base = Audience(**self.people.directory.kind(channel).model_dump())
+            members = set(self.people.directory.members(channel))
+            present = self.people.many(members, shared=base.external)
             checked_at = self.state.now()
         found = Audience(
             group_dm=base.group_dm,

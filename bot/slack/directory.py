@@ -10,6 +10,7 @@ from bot.access.people import ChannelKind, Person, Unknown
 from bot.agent.prompt import Remark
 from bot.slack.api import RETRY_SECONDS, Slack, SlackFailure, SlackRefused
 from bot.slack.format.text import as_typed, clip
+from bot.slack.user_lookup import UserLookup
 from tools.errors import SetupError
 from tools.results import Json
 
@@ -29,6 +30,13 @@ class SlackDirectory:
             )
             return self.read_person(found["user"])
 
+    def people(self, ids: Collection[str], *, shared: bool) -> Iterator[list[Person]]:
+        # On Enterprise Grid, the list leaves out the organisation's other workspaces.
+        unlisted_are_outsiders = shared and not self.slack.me.get("enterprise_id")
+        with _or_unknown():
+            for users in UserLookup(self.slack, ids, unlisted_are_outsiders).batches():
+                yield [self.read_person(user) for user in users]
+
     def everyone(self) -> list[Person]:
         with _or_unknown():
             users = self.slack.pages(
@@ -36,14 +44,14 @@ class SlackDirectory:
             )
             return [self.read_person(user) for user in users]
 
-    def room(self, channel: str) -> ChannelKind:
+    def kind(self, channel: str) -> ChannelKind:
         with _or_unknown():
             info = self.slack.call(
                 "conversations.info", retry_seconds=RETRY_SECONDS, channel=channel
             )
-            room = info["channel"]
-        external = room.get("is_ext_shared") or room.get("is_pending_ext_shared")
-        return ChannelKind(group_dm=bool(room.get("is_mpim")), external=bool(external))
+            found = info["channel"]
+        external = found.get("is_ext_shared") or found.get("is_pending_ext_shared")
+        return ChannelKind(group_dm=bool(found.get("is_mpim")), external=bool(external))
 
     def members(self, channel: str) -> list[str]:
         with _or_unknown():
@@ -56,9 +64,11 @@ class SlackDirectory:
 
     def read_person(self, user: Json) -> Person:
         me = self.slack.me
-        # `is_stranger` is false for an outsider who shares a channel with us.
+        # `is_stranger` is false for an outsider who shares a channel with us. Any field can be
+        # missing, and someone of no known team counts as an outsider.
         organisation = (user.get("enterprise_user") or {}).get("enterprise_id")
-        ours = user.get("team_id", me["team_id"]) == me["team_id"] or (
+        team = user.get("team_id") or (user.get("profile") or {}).get("team")
+        ours = team == me["team_id"] or (
             organisation is not None and organisation == me.get("enterprise_id")
         )
         outsider = not ours or bool(user.get("is_stranger"))

@@ -33,16 +33,17 @@ class Gate:
 
 
 class Rates:
-    """A token bucket for each key. Slack's bursts are unpublished; ours is six seconds' worth."""
+    """A token bucket for each key. Slack's bursts are unpublished, so ours is a setting."""
 
     def __init__(self) -> None:
+        self.burst_seconds = 6.0  # So many seconds' worth of calls can be made at once.
         self._buckets: dict[str, tuple[float, float]] = {}
 
     def take(self, per_minute: dict[str, int]) -> int:
         """Spend one call from each bucket; or from none, and return the seconds to wait."""
         now, levels = monotonic(), {}
         for key, limit in per_minute.items():
-            burst = max(3, limit / 10)
+            burst = max(3, limit * self.burst_seconds / 60)
             level, then = self._buckets.get(key, (burst, now))
             levels[key] = min(burst, level + (now - then) * limit / 60)
         wait = max((1 - level) * 60 / per_minute[key] for key, level in levels.items())

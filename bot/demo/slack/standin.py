@@ -20,7 +20,7 @@ class StandIn(Interactions):
         super().__init__(manifest)
         self._api = Api(self, rate_limits)
         self._server = ApiServer(self._api)
-        self.calls = self._api.calls
+        self.calls, self.rates = self._api.calls, self._api.rates
         self.base_url = f"http://127.0.0.1:{self._server.port}"
         self.api_url = f"{self.base_url}/api/"
 

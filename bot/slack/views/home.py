@@ -39,6 +39,12 @@ class Home:
 
     def publish(self, user: str) -> None:
         admin = self.audiences.people.is_admin(user)
+        self._publish(user, admin)
+        # Only afterwards, since the first look at a large channel is slow.
+        if admin and list(filter(self._turns_out_paused, self.grants.all()[:MOST_CHANNELS])):
+            self._publish(user, admin)
+
+    def _publish(self, user: str, admin: bool) -> None:
         own = escape(listing(for_members(self.grants.of(user))))
         parts = []
         if admin:
@@ -60,8 +66,6 @@ class Home:
 
     def _channels(self) -> list[Json]:
         everyone = self.grants.all()
-        for access in everyone[:MOST_CHANNELS]:
-            self._look_at_audience(access)
         faults = {access.holder: self._faults(access) for access in everyone}
         parts = [blocks.header(f"Channels and people with access ({len(everyone)})")]
         for access in sorted(everyone, key=lambda one: not faults[one.holder])[:MOST_CHANNELS]:
@@ -73,12 +77,13 @@ class Home:
             parts.append(blocks.note("Use /datadesk in any channel to see or change its access."))
         return parts
 
-    def _look_at_audience(self, access: Access) -> None:
+    def _turns_out_paused(self, access: Access) -> bool:
         """For a channel in which nobody has asked yet. Events keep the others up to date."""
         is_channel = access.holder != TERMINAL and not is_person(access.holder)
         if is_channel and access.holdings and not self.audiences.last_seen(access.holder):
             with suppress(Unknown):
-                self.audiences.of(access.holder)
+                return bool(self.audiences.of(access.holder).unapproved(access))
+        return False
 
     def _faults(self, access: Access) -> list[str]:
         paused = why_paused(self.audiences, access)
