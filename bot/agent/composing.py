@@ -4,10 +4,10 @@ import re
 
 from bot.agent.directives import read_directives
 from bot.agent.evidence import choose_evidence
+from bot.agent.figures.writer import write_figures
 from bot.agent.loop import Answer
 from bot.agent.outcome import Outcome, Status
 from bot.agent.question_run import QuestionRun
-from bot.agent.references import write_figures
 from tools.calls.propose_schedule import proposed_plan
 from tools.render.numbers import format_row
 from tools.results import Result

@@ -5,7 +5,7 @@ from typing import Literal
 from pydantic import BaseModel
 
 from bot.access.permit import Reading
-from bot.agent.references import Figure
+from bot.agent.figures.writer import Figure
 from bot.model.messages import Call, Message, Usage
 from bot.state.database import State
 from bot.state.questions import Question, load_question

@@ -7,7 +7,8 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from bot.agent import directives, references
+from bot.agent import directives
+from bot.agent.references import instructions
 from bot.model.messages import Message
 
 INSTRUCTIONS = """\
@@ -46,7 +47,7 @@ class Background(BaseModel):
 
 def system_message(dialect: str, catalog: str, notes: str) -> Message:
     notes = notes and f"Notes from this channel's admins:\n{notes}"
-    rules = INSTRUCTIONS.format(dialect=dialect), references.INSTRUCTIONS, directives.INSTRUCTIONS
+    rules = INSTRUCTIONS.format(dialect=dialect), instructions.INSTRUCTIONS, directives.INSTRUCTIONS
     return _message("system", *rules, catalog, notes)
 
 

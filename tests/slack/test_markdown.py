@@ -88,3 +88,9 @@ def test_paragraphs_in_a_row_share_one_section():
     kinds = [element["type"].removeprefix("rich_text_") for element in block["elements"]]
     assert kinds == ["section", "quote", "section"]
     assert as_plain(block) == "Sales\n\nUp.\n\nMuch.\nReally.\nYes."
+
+
+@pytest.mark.parametrize("text", ["2*89 = 178 and 1*89 = 89", "2**10 or 3**4", "(1+2)*3, 5%*$4"])
+def test_formatting_never_changes_a_figure(text):
+    assert as_plain(rich_text(text)) == text
+    assert as_plain(rich_text(f"**{text}** and `{text}`")) == f"{text} and {text}"

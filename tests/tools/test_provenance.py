@@ -70,4 +70,4 @@ def test_filters_are_the_literals_that_data_is_compared_with():
         AND day > now() - INTERVAL '30 days' AND day < '2024-04-01' LIMIT 25"""
     found = provenance(sql, "postgres", ("a", "b"))
     assert sorted(found.filters) == ["-5", "2024-04-01", "30", "500"]
-    assert (found.limits, found.reads_clock) == ((25,), True)
+    assert found.limits == (25,)

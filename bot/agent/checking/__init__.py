@@ -1,5 +1,1 @@
-"""The parts of the figure check. `bot.agent.figures` is the way in.
-
-`scan` finds an answer's figures, `claims` gives each its setting, and `evidence` indexes what could
-support one. `lookup` looks for a figure as it stands, and `derivations` tries to work it out.
-"""
+"""Reads the words around a figure: its row, its column and its direction."""

@@ -1,76 +1,123 @@
-"""Where an answer names rows of a result, by the text or the dates in their cells."""
+"""Where an answer names the rows of a result."""
 
-from bisect import bisect_left
+import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
 
-from bot.agent.checking.dates import ISO_DATE, MONTHS
-from bot.agent.checking.layout import Span
-from bot.agent.checking.tables import WORD, Column
+from rapidfuzz.distance import Levenshtein
 
-Label = tuple[str, ...]  # The words that name a row.
-Facet = tuple[Column, str]  # A column, and the part of its value: "year", "month", or "" for all.
+from bot.agent.checking.dates import PARTS, Date, dates_in
+from bot.agent.checking.prose import WORD, Prose, Span, plain
+from bot.agent.checking.words import OTHER_NAMES, SMALL_WORDS
+from bot.agent.references.tables import Cell, Table
+from tools.render.numbers import name_words
 
-LONGEST_LABEL = 12  # Words.
-EVERYDAY_WORDS = {("A",), ("I",), ("a",), ("s",)}
-
-
-class Mentions:
-    def __init__(self, text: str, columns: Sequence[Column]) -> None:
-        self._rows: dict[Label, dict[Facet, set[int]]] = defaultdict(lambda: defaultdict(set))
-        for column in columns:
-            for row, cell in _naming_cells(column).items():
-                for label, part in _labels(cell):
-                    self._rows[label][column, part].add(row)
-        self._found = list(self._search(text))
-
-    def rows(self, span: Span) -> dict[Facet, set[int]]:
-        """The rows that a stretch of the answer names, by what it names them with."""
-        first, last = (bisect_left(self._found, (edge,)) for edge in span)
-        named: dict[Facet, set[int]] = defaultdict(set)
-        for label in dict.fromkeys(label for _, label in self._found[first:last]):
-            for facet, rows in self._rows[label].items():
-                named[facet] |= rows
-        return named
-
-    def _search(self, text: str) -> Iterator[tuple[int, Label]]:
-        """Each label in the text, with its place. "New York City" wins over "New York"."""
-        lengths = defaultdict(set)
-        for label in self._rows:
-            lengths[label[0]].add(len(label))
-        matches = list(WORD.finditer(text))
-        words = [_plain(match[0]) for match in matches]
-        index = 0
-        while index < len(words):
-            options = (tuple(words[index : index + n]) for n in lengths.get(words[index], ()))
-            label = max((option for option in options if option in self._rows), key=len, default=())
-            if label and label not in EVERYDAY_WORDS:
-                yield matches[index].start(), label
-            index += len(label) or 1
+LONGEST_LABEL = 200
 
 
-def _naming_cells(column: Column) -> dict[int, str]:
-    if column.years and not column.key:
-        return column.texts | {row: f"{year:.0f}" for row, year in column.numbers.items()}
-    return column.texts
+@dataclass(frozen=True)
+class Mention(Span):
+    rows: frozenset[int]  # Empty for a period that the result does not have.
+    is_date: bool = False
 
 
-def _labels(cell: str) -> Iterator[tuple[Label, str]]:
-    """What a cell can be called. A date goes by its month and its year as well."""
-    if iso := ISO_DATE.match(cell):
-        year, month, _ = iso.groups()
-        yield (year,), "year"
-        yield (f"month {int(month)}",), "month"
-        yield (year, month), ""
-        cell = cell[:10]
-    words = WORD.findall(cell[:200])
-    if 0 < len(words) <= LONGEST_LABEL:
-        yield tuple(map(_plain, words)), ""
+def mentions_of(table: Table, prose: Prose, dates: list[Date]) -> list[list[Mention]]:
+    """One list, in the text's order, for each label column and for each part of a date."""
+    found: list[list[Mention]] = []
+    for column in table.labels:
+        cells = (Cell(table, row, column) for row in table.rows)
+        labels = {cell.row: table.label(cell.row, column) for cell in cells if cell.is_data}
+        found += _of_labels(labels, table.result.columns[column], prose, dates)
+    if len(table.rows) == 1:
+        # A total for one country or one month is named by its filter.
+        for label in re.findall(
+            r"(?i)(?:=|between|like)\s*(?:date\s*)?'([^']+)'", table.result.sql
+        ):
+            found += _of_labels({0: label.strip("%")}, "", prose, dates)
+    return [each for each in found if each]
 
 
-def _plain(word: str) -> str:
-    """Case counts in short words, so that "in" is not taken for the country code IN."""
-    lower = word.lower()
-    if lower in MONTHS and word != "may":
-        return f"month {MONTHS[lower]}"
-    return word if len(word) <= (3 if word.isupper() else 2) else lower
+def _of_labels(
+    labels: Mapping[int, str], heading: str, prose: Prose, dates: list[Date]
+) -> Iterator[list[Mention]]:
+    periods = {row: _period(label, heading) for row, label in labels.items() if label != "NULL"}
+    if periods and all(periods.values()):
+        for part in PARTS:
+            values = {row: period[part] for row, period in periods.items() if part in period}
+            if len(set(values.values())) >= min(2, len(periods)):
+                yield [
+                    Mention(
+                        d.start, d.end, frozenset(r for r in values if values[r] == value), True
+                    )
+                    for d in dates
+                    if (value := d.parts.get(part))
+                ]
+        return
+    scores: dict[tuple[int, int], dict[int, float]] = defaultdict(dict)
+    for row, label in labels.items():
+        for name in {label, *(name for names in OTHER_NAMES if label in names for name in names)}:
+            find = _as_words if re.search(r"[^\W\d_]", name) else _as_digits
+            for start, end, share in find(name[:LONGEST_LABEL], heading, prose):
+                scores[start, end][row] = max(share, scores[start, end].get(row, 0))
+    found: list[Mention] = []
+    for (start, end), shares in sorted(scores.items(), key=lambda each: (each[0][0], -each[0][1])):
+        best = max(shares.values())
+        if not found or found[-1].end <= start:
+            found.append(Mention(start, end, frozenset(r for r in shares if shares[r] == best)))
+    yield found
+
+
+def _period(label: str, heading: str) -> dict[str, int]:
+    if label.isdecimal() and len(label) < 3:
+        return {part: int(label) for part in ("month", "quarter") if part in name_words(heading)}
+    first = next(iter(dates_in(label[:40])), None)
+    is_whole = first and not first.start and re.fullmatch(r"([ T]\d\d:.*)?", label[first.end :])
+    return first.parts if first and is_whole else {}
+
+
+def _as_words(label: str, heading: str, prose: Prose) -> Iterator[tuple[int, int, float]]:
+    """Each run of the label's words, and its share of them: "Margaret" for "Margaret Park"."""
+    wanted = WORD.findall(plain(label))
+    for first, word in enumerate(wanted):
+        for at in prose.places.get(word[:3], ()):
+            run = []
+            for expected, seen in zip(wanted[first:], prose.words[at : at + 40], strict=False):
+                is_next_line = "\n" in prose.text[prose.words[at].end() : seen.start()]
+                if is_next_line or not _is_form_of(seen[0], expected):
+                    break
+                run.append(seen)
+            if not run:
+                continue
+            written = prose.text[run[0].start() : run[-1].end()]
+            telling = {seen[0] for seen in run} - SMALL_WORDS - {*name_words(heading)}
+            if len(run) < len(wanted):
+                counts = bool(telling) and (
+                    len(run) > 1 or (written[0].isupper() and len(written) > 2)
+                )
+            else:  # "US" and "IT" are not "us" and "it".
+                counts = len(label) > 3 or not label.isupper() or written == label
+            if counts:
+                exact = sum(seen[0] in wanted for seen in run)
+                yield run[0].start(), run[-1].end(), (len(run) + exact) / len(wanted)
+
+
+def _is_form_of(word: str, label: str) -> bool:
+    """As in "Agents", "Canadian" and "Brasil"."""
+    if len(label) > 5 and label.isalpha() and Levenshtein.distance(word, label) == 1:
+        return True
+    ending = word.removeprefix(label.rstrip("aey"))
+    return word == label or (len(label) > 3 and ending in ("s", "es", "as", "ies", "ian", "ians"))
+
+
+def _as_digits(label: str, heading: str, prose: Prose) -> Iterator[tuple[int, int, float]]:
+    """A label such as "10+" is itself. A bare 10 needs its column's name, or to open a line."""
+    noun = "|".join([*name_words(heading), "#"])
+    for match in re.finditer(
+        rf"(?<![\d.,])[$€£]?{re.escape(plain(label))}(?![.,]?\d)", prose.plain
+    ):
+        span = Span(*match.span())
+        before, after = prose.before(span), prose.after(span)
+        is_named = re.search(rf"(?:{noun}|^\W*) *$", before) or re.match(rf"[- ]+(?:{noun})", after)
+        if label.strip() and (is_named or not label.isdecimal()):
+            yield span.start, span.end, 1

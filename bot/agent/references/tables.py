@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
 
-from bot.agent.references.words import MONTHS
+from bot.agent.references.months import MONTHS
 from tools.render.numbers import as_decimal, format_cell, is_identifier, unit_of
 from tools.results import Result
 from tools.sql.provenance import provenance

@@ -4,6 +4,7 @@ Slack resolves no mention and fetches no address in a rich text's `text` element
 the only kind made here. A link becomes its label followed by its address, so none can be disguised.
 """
 
+import re
 from collections.abc import Iterator
 from itertools import pairwise
 
@@ -15,10 +16,14 @@ from tools.results import Json
 _STYLES = {"strong": "bold", "em": "italic", "s": "strike", "heading": "bold"}
 _PARSER = MarkdownIt("js-default", {"maxNesting": 40})
 _DEEPEST_INDENT = 6
+# Read as emphasis, "2*89 and 1*89" would become "289 and 189". These are hidden from the parser.
+_TIMES = re.compile(r"(?<=[\d%)])\*(?=\*?[$€£(]?\d)|(?<=\d\*)\*(?=\d)")
+_ASTERISK = "\ue001"
 
 
 def rich_text(markdown: str) -> Json:
-    elements = [part for node in Node(_PARSER.parse(markdown)).children for part in _block(node, 0)]
+    tokens = _PARSER.parse(_TIMES.sub(_ASTERISK, markdown))
+    elements = [part for node in Node(tokens).children for part in _block(node, 0)]
     elements = elements or [_holder("section", [_text(markdown.strip() or "–")])]
     for element, following in pairwise(elements):
         if element["type"] == "rich_text_section":  # Slack puts no gap between sections.
@@ -118,7 +123,7 @@ def _aligned(table: Node) -> str:
 
 def _text(text: str, styles: frozenset[str] = frozenset()) -> Json:
     style = {"style": dict.fromkeys(sorted(styles), True)} if styles else {}
-    return {"type": "text", "text": text} | style
+    return {"type": "text", "text": text.replace(_ASTERISK, "*")} | style
 
 
 def _holder(kind: str, elements: list[Json]) -> Json:

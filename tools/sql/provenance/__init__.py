@@ -7,7 +7,7 @@ import sqlglot
 from sqlglot.errors import SqlglotError
 
 from tools.sql.periods import reads_clock
-from tools.sql.provenance.statement import Statement
+from tools.sql.provenance.statement import Statement, arms, lines_up
 from tools.sql.provenance.tracing import Mixed, Tracer, typed_values
 
 
@@ -19,16 +19,17 @@ class Provenance:
     """
 
     typed: tuple[frozenset[float | str] | None, ...]
+    expressions: tuple[str, ...]  # Per column, its SQL, or "" where that cannot be told.
     filters: tuple[str, ...] = ()  # The literals that columns are compared with.
     limits: tuple[int, ...] = ()
     reads_data: bool = False
-    reads_clock: bool = False
     mixed: tuple[frozenset[Mixed], ...] = ()  # Per column, the constants worked into its values.
 
 
 @lru_cache(maxsize=256)
 def provenance(sql: str, dialect: str, columns: tuple[str, ...]) -> Provenance:
     """Trace each column of a result. A statement that cannot be followed vouches for nothing."""
+    unknown = ("",) * len(columns)
     try:
         statement = Statement(sqlglot.parse_one(sql, read=dialect), dialect)
         clock = reads_clock(sql)
@@ -36,8 +37,10 @@ def provenance(sql: str, dialect: str, columns: tuple[str, ...]) -> Provenance:
         typed = tuple(typed_values(o) if statement.reads_data or clock else None for o in outputs)
         mixed = tuple(frozenset(m for m in each if isinstance(m, Mixed)) for each in outputs)
         filters = (*statement.filters(), *statement.numbers_in_names(columns))
-        return Provenance(
-            typed, filters, tuple(statement.limits), statement.reads_data, clock, mixed
-        )
+        selected = next(arms(statement.tree), [])
+        texts = [each.unalias().sql() for each in selected]
+        expressions = tuple(texts) if lines_up(selected, columns) else unknown
+        limits = tuple(statement.limits)
+        return Provenance(typed, expressions, filters, limits, statement.reads_data, mixed)
     except (SqlglotError, RecursionError):
-        return Provenance((None,) * len(columns))
+        return Provenance((None,) * len(columns), unknown)

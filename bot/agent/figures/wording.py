@@ -1,0 +1,55 @@
+"""How a filled-in reference is written among the words around it."""
+
+import re
+
+from bot.agent.checking.numerals import SCALES
+from bot.agent.checking.prose import Prose, Span
+from bot.agent.references.formulas import Value
+from bot.agent.references.tables import BadReference
+from tools.render.numbers import POINTS, SYMBOLS, format_number, with_direction
+
+_SIGN = re.compile(r"[$€£¥₹] ?$")
+_PERCENT = re.compile(r" ?(?:%|per ?cent\b(?!age))")
+_POINTS = r" ?(?:%|pp\b|(?:percentage )?points?\b)"
+_MARKUP = re.compile(r"[\\*`~|]|(?<![^\W_])_|_(?![^\W_])|\](?=[(\[:])|&(?=#?\w+;)|<(?=\S)|^[#>+-]")
+
+
+def figure_text(at: Span, value: Value, prose: Prose, has_direction: bool) -> tuple[Span, str]:
+    """The figure, and what it replaces: a sign or unit that the model typed is not doubled."""
+    number, unit, start, end = value.number, value.unit, at.start, at.end
+    before, after = prose.text[max(0, start - 2) : start], prose.text[end : end + 40]
+    _check_scale(value, after)
+    typed_sign = _SIGN.search(before)
+    if typed_sign and unit in SYMBOLS | {"": ""}:
+        start -= len(typed_sign[0])
+        unit = unit or next(code for code, sign in SYMBOLS.items() if sign in typed_sign[0])
+    unit = unit or ("%" if _PERCENT.match(after) else "")
+    again = {"%": _PERCENT.pattern, "ratio": _PERCENT.pattern, POINTS: _POINTS}.get(unit)
+    own = "|".join(map(re.escape, [unit, SYMBOLS.get(unit, unit)]))
+    if unit and (doubled := re.match(again or rf" ?(?:{own})(?!\w)", after)):
+        end += doubled.end()
+    unsigned = has_direction or value.is_change
+    text = format_number(abs(number) if unsigned else number, unit, places=value.places)
+    if value.is_change and not has_direction:
+        text = with_direction(number, text)
+    return Span(start, end), text
+
+
+def cell_text(at: Span, prose: Prose) -> str:
+    """A text cell, which must not be read as Markdown."""
+    text = prose.text[at.start : at.end]
+    in_code = prose.text.count("`", 0, at.start) % 2
+    return text.replace("`", "'") if in_code else _MARKUP.sub(r"\\\g<0>", text)
+
+
+def _check_scale(value: Value, after: str) -> None:
+    """A typed "%" or "million" after a reference would make another number of it."""
+    heading = value.cell.heading.lower() if value.cell else ""
+    is_scaled = "/" in value.origin or re.search(r"_[kmb]n?$|thousand|[mb]illion", heading)
+    if (word := re.match(r" ?(\w+)", after)) and word[1].lower() in SCALES and not is_scaled:
+        raise BadReference(f'"{word[1]}" after it changes its size; leave that out')
+    if _PERCENT.match(after) and not value.unit and "* 100" not in value.origin:
+        column = value.cell.table.numbers[value.cell.column] if value.cell else [value.number]
+        in_sql = value.cell and "100" in value.cell.table.source.expressions[value.cell.column]
+        if not in_sql and (is_scaled or all(abs(number) <= 1 for number in column if number)):
+            raise BadReference("it is a fraction, and % follows it; write percent(…) around it")
