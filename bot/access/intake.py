@@ -116,7 +116,7 @@ class Intake:
             question = question.model_copy(update={"turned_away": "rate"})
         if not store_question(connection, question):
             return
-        if question.turned_away == "backlog":  # Told at once, outside the queue that is full.
+        if question.turned_away == "backlog":  # The refusal skips the queue, which is full.
             add_work(connection, "answer", id=question.id)
             return
         thread = f"{question.channel}:{question.thread_ts}"
@@ -152,7 +152,8 @@ _LOAD = sa.select(
         questions.c.user == _USER,
         questions.c.asked_at > sa.bindparam("since"),
         questions.c.turned_away == "",
-        ~sa.exists().where(schedules.c.last_report == questions.c.id),  # Filed under its owner.
+        # A scheduled report is stored as its owner's question, and must not count against them.
+        ~sa.exists().where(schedules.c.last_report == questions.c.id),
     )
     .label("recent"),
 )

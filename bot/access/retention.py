@@ -68,7 +68,7 @@ def finish_forgetting(connection: sa.Connection, question: str) -> None:
 
 
 def _blank_log(connection: sa.Connection, which: sa.ColumnElement[bool]) -> None:
-    """The audit log keeps who read which views when, and loses the words."""
+    """The audit log keeps who read which views when. Its questions and SQL are blanked."""
     connection.execute(audit.update().where(which).values(sql="", detail=""))
 
 

@@ -5,7 +5,7 @@ from slack_sdk import WebClient
 from slack_sdk.errors import SlackApiError, SlackObjectFormationError
 from slack_sdk.models.blocks import Block
 
-from bot.demo.slack import Refusal, StandIn, effects
+from bot.demo.slack import ApiError, StandIn, effects
 from bot.demo.slack.blocks import checked_blocks, checked_view
 from bot.slack.manifest import load_manifest
 
@@ -133,7 +133,7 @@ INVALID = "invalid_blocks"
 )
 def test_a_message_at_a_limit_passes_and_one_past_it_does_not(limit, error, make):
     assert all("block_id" in block for block in checked_blocks(make(limit)))
-    with pytest.raises(Refusal) as refusal:
+    with pytest.raises(ApiError) as refusal:
         checked_blocks(make(limit + 1))
     assert refusal.value.error == error
 
@@ -169,7 +169,7 @@ def test_a_message_at_a_limit_passes_and_one_past_it_does_not(limit, error, make
     ],
 )
 def test_a_wrong_shape_is_refused_with_its_place(blocks, named):
-    with pytest.raises(Refusal) as refusal:
+    with pytest.raises(ApiError) as refusal:
         checked_blocks(blocks)
     assert refusal.value.error == INVALID
     assert named in refusal.value.details["errors"][0]
@@ -211,7 +211,7 @@ def test_data_tables_and_charts_have_the_limits_that_slacks_sdk_has(right, wrong
     assert checked_blocks([Block.parse(make(right)).to_dict()])
     with pytest.raises(SlackObjectFormationError):
         Block.parse(make(wrong)).to_dict()
-    with pytest.raises(Refusal, match=INVALID):
+    with pytest.raises(ApiError, match=INVALID):
         checked_blocks([make(wrong)])
 
 
@@ -245,7 +245,7 @@ def test_a_workspace_without_native_blocks_refuses_them_and_says_which(block):
 )
 def test_a_modal_at_a_limit_passes_and_one_past_it_does_not(limit, error, make):
     assert checked_view(make(limit), "modal")["type"] == "modal"
-    with pytest.raises(Refusal, match=error):
+    with pytest.raises(ApiError, match=error):
         checked_view(make(limit + 1), "modal")
 
 

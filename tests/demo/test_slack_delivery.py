@@ -14,7 +14,7 @@ from slack_sdk import WebClient
 from slack_sdk.errors import SlackApiError
 from werkzeug.serving import make_server
 
-from bot.demo.slack import NotAcknowledged, Refusal, StandIn
+from bot.demo.slack import ApiError, NotAcknowledged, StandIn
 from bot.slack.manifest import load_manifest
 from tests.demo.test_slack_blocks import BUTTON, field, option, plain
 
@@ -178,7 +178,7 @@ def test_a_modal_from_opening_to_submission(rig):
     with pytest.raises(SlackApiError, match="exchanged_trigger_id"):
         rig.client.views_open(trigger_id=slack.interactions[0]["trigger_id"], view=FORM)
     assert slack.options("U1", "views", "or") == {"options": [option("orders")]}
-    with pytest.raises(Refusal, match="invalid_options"):
+    with pytest.raises(ApiError, match="invalid_options"):
         slack.options("U1", "views", "bad")
     slack.choose("U1", "source", "crm")
     assert slack.modal("U1")["title"]["text"] == "Changed"
@@ -186,7 +186,7 @@ def test_a_modal_from_opening_to_submission(rig):
         slack.submit("U1")
     with pytest.raises(ValueError, match="no option"):
         slack.submit("U1", source="other")
-    with pytest.raises(Refusal, match="input block"):
+    with pytest.raises(ApiError, match="input block"):
         slack.submit("U1", views=["orders"], note="nowhere")
     assert slack.submit("U1", note="note")["errors"] == {"note": "Say more."}
     assert submitted[-1]["views"]["views"]["selected_options"] == [option("orders")]

@@ -15,7 +15,7 @@ from werkzeug.exceptions import HTTPException
 
 from bot.demo.page import text
 from bot.demo.page.screen import GUEST, HOME, names_in, person, screen
-from bot.demo.slack import NotAcknowledged, Refusal, StandIn
+from bot.demo.slack import ApiError, NotAcknowledged, StandIn
 from tools.errors import SetupError
 from tools.results import Json
 
@@ -128,7 +128,7 @@ class Page:
             abort(400, str(error))
         except NotAcknowledged as error:
             abort(502, str(error))
-        except Refusal as error:
+        except ApiError as error:
             abort(502, f"Slack would refuse the app's reply: {error}")
 
     def _act(self, action: str, user: str, asked: Json) -> Json | None:

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from bot.demo.slack import chat, directory, uploads, views
-from bot.demo.slack.faults import Fault, Gate, Rates
-from bot.demo.slack.records import Call, Refusal
+from bot.demo.slack.faults import Fault, Hold, RateLimits
+from bot.demo.slack.records import ApiError, Call
 from bot.demo.slack.workspace import Workspace
 from tools.results import Json
 
@@ -47,7 +47,7 @@ POSTS_PER_CHANNEL = 60
 
 
 @dataclass
-class Reply:
+class HttpReply:
     body: Json
     status: int = 200
     headers: dict[str, str] = field(default_factory=dict)
@@ -56,28 +56,28 @@ class Reply:
 class Api:
     def __init__(self, slack: Workspace, rate_limits: bool) -> None:
         self.slack = slack
-        self.rates = Rates() if rate_limits else None
+        self.rates = RateLimits() if rate_limits else None
         self.calls: list[Call] = []
         self.faults: list[Fault] = []
-        self.gates: list[Gate] = []
+        self.holds: list[Hold] = []
         self.closing = threading.Event()
 
-    def call(self, name: str, args: Json, token: str) -> Reply | None:
+    def call(self, name: str, args: Json, token: str) -> HttpReply | None:
         """The reply to send, or none to hang up."""
-        self._wait_at_gates(name, args, after_effect=False)
+        self._wait_if_held(name, args, after_effect=False)
         with self.slack.lock:
             fault = self._take_fault(name, args)
             if fault and not fault.how.startswith("accept_then_"):
                 self.calls.append(Call(name, args, fault.how, injected=True))
                 return _failure(name, fault.how, fault.retry_after)
             try:
-                reply: Reply | None = self._run(name, args, token)
-            except Refusal as refusal:
-                reply = _failure(name, refusal.error, **refusal.details)
-                self.calls.append(Call(name, args, refusal.error, detail=str(refusal)))
+                reply: HttpReply | None = self._run(name, args, token)
+            except ApiError as error:
+                reply = _failure(name, error.error, **error.details)
+                self.calls.append(Call(name, args, error.error, detail=str(error)))
             else:
                 self.calls.append(Call(name, args, fault.how if fault else None, bool(fault)))
-        self._wait_at_gates(name, args, after_effect=True)
+        self._wait_if_held(name, args, after_effect=True)
         if not fault:
             return reply
         after = fault.how.removeprefix("accept_then_")
@@ -87,18 +87,18 @@ class Api:
 
     def close(self) -> None:
         self.closing.set()
-        for gate in self.gates:
-            gate.release()
+        for hold in self.holds:
+            hold.release()
 
-    def _run(self, name: str, args: Json, token: str) -> Reply:
+    def _run(self, name: str, args: Json, token: str) -> HttpReply:
         if name in ADDRESSES:
-            return Reply({"ok": True, **ADDRESSES[name].run(self.slack, args)})
+            return HttpReply({"ok": True, **ADDRESSES[name].run(self.slack, args)})
         if not (method := METHODS.get(name)):
-            raise Refusal("method_deprecated" if name == "files.upload" else "unknown_method")
+            raise ApiError("method_deprecated" if name == "files.upload" else "unknown_method")
         if token not in (self.slack.bot_token, self.slack.app_token):
-            raise Refusal("invalid_auth" if token else "not_authed")
+            raise ApiError("invalid_auth" if token else "not_authed")
         if (token == self.slack.app_token) != (name == "apps.connections.open"):
-            raise Refusal("not_allowed_token_type")
+            raise ApiError("not_allowed_token_type")
         if method.scope:
             self.slack.require(method.scope)
         if self.rates and method.per_minute:
@@ -106,9 +106,9 @@ class Api:
             if name == "chat.postMessage":
                 limits[f"{name} {args.get('channel')}"] = POSTS_PER_CHANNEL
             if seconds := self.rates.take(limits):
-                raise Refusal("ratelimited", retry_after=seconds)
+                raise ApiError("ratelimited", retry_after=seconds)
         body = {"ok": True, **method.run(self.slack, args)}
-        return Reply(body, headers={"x-oauth-scopes": ",".join(self.slack.scopes)})
+        return HttpReply(body, headers={"x-oauth-scopes": ",".join(self.slack.scopes)})
 
     def _take_fault(self, name: str, args: Json) -> Fault | None:
         for fault in self.faults:
@@ -117,20 +117,20 @@ class Api:
                 return fault
         return None
 
-    def _wait_at_gates(self, name: str, args: Json, after_effect: bool) -> None:
-        for gate in self.gates:
-            applies = gate.method == name and gate.after_effect == after_effect
-            if applies and not gate.released.is_set() and gate.when(args):
-                gate.reached.set()
-                gate.released.wait()
+    def _wait_if_held(self, name: str, args: Json, after_effect: bool) -> None:
+        for hold in self.holds:
+            applies = hold.method == name and hold.after_effect == after_effect
+            if applies and not hold.released.is_set() and hold.when(args):
+                hold.reached.set()
+                hold.released.wait()
 
 
-def _failure(name: str, error: str, retry_after: int = 1, **details: object) -> Reply | None:
+def _failure(name: str, error: str, retry_after: int = 1, **details: object) -> HttpReply | None:
     body = {"ok": False, "error": error, **details}
     if error == "drop":
         return None
     if error == "ratelimited":
-        return Reply(body, 429, {"Retry-After": str(retry_after)})
+        return HttpReply(body, 429, {"Retry-After": str(retry_after)})
     if error == "http_500":
-        return Reply({"ok": False, "error": "internal_error"}, 500)
-    return Reply(body, 400 if name in ADDRESSES else 200)
+        return HttpReply({"ok": False, "error": "internal_error"}, 500)
+    return HttpReply(body, 400 if name in ADDRESSES else 200)

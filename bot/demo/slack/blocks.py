@@ -8,7 +8,7 @@ from markdown_it import MarkdownIt
 from pydantic import ValidationError
 
 from bot.demo.slack.elements import Shape, Suggestions
-from bot.demo.slack.records import Refusal, new_id
+from bot.demo.slack.records import ApiError, new_id
 from bot.demo.slack.shapes import Home, Message, Modal
 from tools.results import Json
 
@@ -20,8 +20,8 @@ NATIVE = ("data_table", "data_visualization")
 def objects(value: Json | list[Json]) -> list[Json]:
     """Every JSON object in `value`, at any depth."""
     found: list[Any] = [value]
-    for holder in found:  # The list grows as it is read.
-        for item in holder.values() if type(holder) is dict else holder:
+    for stored in found:  # The list grows as it is read.
+        for item in stored.values() if type(stored) is dict else stored:
             if type(item) is dict or type(item) is list:
                 found.append(item)
     return [item for item in found if type(item) is dict]
@@ -38,8 +38,8 @@ def controls(blocks: list[Json]) -> Iterator[tuple[Json, Json]]:
                 yield block, element
 
 
-def options_of(holder: Json) -> list[Json]:
-    groups = holder.get("option_groups", [holder])
+def options_of(stored: Json) -> list[Json]:
+    groups = stored.get("option_groups", [stored])
     return [option for group in groups for option in group.get("options", [])]
 
 
@@ -52,13 +52,13 @@ def initial_options(element: Json) -> list[Json]:
 def checked_blocks(blocks: Any, native: bool = True) -> list[Json]:
     """A message's blocks, with the ids that Slack fills in."""
     if not isinstance(blocks, list):
-        raise Refusal("invalid_blocks_format")
+        raise ApiError("invalid_blocks_format")
     _check_shape(Message, {"blocks": blocks}, "invalid_blocks")
     markdown = [block["text"] for block in blocks if block["type"] == "markdown"]
     tables = [block for block in blocks if block["type"] == "table"]
     data_tables = [block for block in blocks if block["type"] == "data_table"]
     if any(len(text) > 12_000 for text in markdown):
-        raise Refusal("msg_too_long")
+        raise ApiError("msg_too_long")
     problems = _problems(blocks)
     if sum(map(len, markdown)) > 12_000:
         problems.append(_at("markdown must be less than 12001 characters in all", "/blocks"))
@@ -79,7 +79,7 @@ def checked_blocks(blocks: Any, native: bool = True) -> list[Json]:
         raise _invalid("invalid_blocks", problems)
     # If a data table's cells counted here, it could never reach its own limit.
     if _characters(blocks) - _characters(data_tables) > 13_200:
-        raise Refusal("msg_blocks_too_long")
+        raise ApiError("msg_blocks_too_long")
     return _with_ids(blocks)
 
 
@@ -88,7 +88,7 @@ def checked_view(view: Any, kind: str) -> Json:
     if problems := _problems(view["blocks"]):
         raise _invalid("invalid_arguments", problems)
     if len(json.dumps(view, ensure_ascii=False).encode()) > 250_000:
-        raise Refusal("view_too_large")
+        raise ApiError("view_too_large")
     return {**view, "blocks": _with_ids(view["blocks"])}
 
 
@@ -119,7 +119,7 @@ def _pointer(value: Any, location: tuple[int | str, ...]) -> str:
 
 
 def _problems(blocks: list[Json]) -> list[str]:
-    """Faults that no one shape shows."""
+    """Errors that involve more than one block or element."""
     problems = []
     block_ids: set[str] = set()
     for number, block in enumerate(blocks):
@@ -136,7 +136,7 @@ def _problems(blocks: list[Json]) -> list[str]:
 
 
 def _repeats(key: str, holders: list[Json], seen: set[str]) -> Iterator[str]:
-    for id in (holder[key] for holder in holders if key in holder):
+    for id in (stored[key] for stored in holders if key in stored):
         if id in seen:
             yield f'{key} "{id}" already exists'
         seen.add(id)
@@ -182,6 +182,6 @@ def _at(problem: str, pointer: str) -> str:
     return f"{problem} [json-pointer:{pointer}]"
 
 
-def _invalid(code: str, problems: list[str]) -> Refusal:
+def _invalid(code: str, problems: list[str]) -> ApiError:
     messages = [f"[ERROR] {problem}" for problem in problems]
-    return Refusal(code, errors=problems, response_metadata={"messages": messages})
+    return ApiError(code, errors=problems, response_metadata={"messages": messages})

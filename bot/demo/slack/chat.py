@@ -5,7 +5,7 @@ import time
 
 from bot.demo.slack import effects
 from bot.demo.slack.blocks import checked_blocks, objects
-from bot.demo.slack.records import Channel, Refusal, ResponseUrl
+from bot.demo.slack.records import ApiError, Channel, ResponseUrl
 from bot.demo.slack.workspace import Workspace
 from tools.results import Json
 
@@ -31,9 +31,9 @@ def as_read(message: Json, whole_metadata: bool = True) -> Json:
 def writable(slack: Workspace, channel_id: str | None) -> Channel:
     channel = slack.joined(slack.dm(channel_id) if channel_id in slack.users else channel_id)
     if channel.archived:
-        raise Refusal("is_archived")
+        raise ApiError("is_archived")
     if channel.kind == "im" and not slack.has_tab("messages_tab"):
-        raise Refusal("messages_tab_disabled")
+        raise ApiError("messages_tab_disabled")
     return channel
 
 
@@ -51,7 +51,7 @@ def update(slack: Workspace, args: Json) -> Json:
     message = _own_message(slack, channel, args, "cant_update_message")
     # Whether Slack counts bytes or characters is unconfirmed; bytes are the stricter.
     if len(str(args.get("text") or "").encode()) > SPLIT_AT:
-        raise Refusal("msg_too_long")
+        raise ApiError("msg_too_long")
     metadata, warning = _metadata(args)
     changed = _change(slack, channel, message, {**_content(slack, args), **metadata}, args)
     reply = {"channel": channel.id, "ts": changed["ts"], "text": changed["text"]}
@@ -68,16 +68,18 @@ def delete(slack: Workspace, args: Json) -> Json:
 def post_ephemeral(slack: Workspace, args: Json) -> Json:
     channel = writable(slack, args.get("channel"))
     if args.get("user") not in channel.members:
-        raise Refusal("user_not_in_channel")
+        raise ApiError("user_not_in_channel")
     if len(str(args.get("text") or "")) > CUT_AT:
-        raise Refusal("msg_too_long")
-    return {"message_ts": _whisper(slack, channel, args["user"], _content(slack, args), args)}
+        raise ApiError("msg_too_long")
+    return {
+        "message_ts": _post_ephemeral(slack, channel, args["user"], _content(slack, args), args)
+    }
 
 
 def set_status(slack: Workspace, args: Json) -> Json:
     channel = writable(slack, args.get("channel_id"))
     if not (root := channel.root(args.get("thread_ts"))):
-        raise Refusal("invalid_thread_ts")
+        raise ApiError("invalid_thread_ts")
     slack.statuses[channel.id, root] = (args.get("status", ""), time.monotonic())
     return {}
 
@@ -85,9 +87,9 @@ def set_status(slack: Workspace, args: Json) -> Json:
 def use_response_url(slack: Workspace, args: Json) -> Json:
     url = slack.response_urls.get(args["id"])
     if not url or time.monotonic() - url.issued > RESPONSE_URL_SECONDS:
-        raise Refusal("expired_url")
+        raise ApiError("expired_url")
     if url.uses >= RESPONSE_URL_USES:
-        raise Refusal("used_url")
+        raise ApiError("used_url")
     url.uses += 1
     respond(slack, url, args)
     return {}
@@ -96,7 +98,7 @@ def use_response_url(slack: Workspace, args: Json) -> Json:
 def respond(slack: Workspace, url: ResponseUrl, args: Json) -> None:
     """Answer a command or a click. This needs no membership of the channel."""
     if not (channel := slack.channels.get(url.channel)):
-        raise Refusal("channel_not_found")
+        raise ApiError("channel_not_found")
     deleting = flag(args, "delete_original")
     content = {} if deleting else _content(slack, args)
     if url.source and (deleting or flag(args, "replace_original", default=True)):
@@ -108,38 +110,38 @@ def respond(slack: Workspace, url: ResponseUrl, args: Json) -> None:
             elif ts in shown:
                 shown[ts] = {**_without_blocks(shown[ts]), **content}
         elif not (message := channel.find(ts)):
-            raise Refusal("message_not_found")
+            raise ApiError("message_not_found")
         elif deleting:
             slack.remove(channel, ts)
         else:
             _change(slack, channel, message, content, args)
     elif deleting:
-        raise Refusal("message_not_found")
+        raise ApiError("message_not_found")
     elif args.get("response_type") == "in_channel":
         _post(slack, channel, content, args)
     else:
-        _whisper(slack, channel, url.user, content, args)
+        _post_ephemeral(slack, channel, url.user, content, args)
 
 
 def _content(slack: Workspace, args: Json) -> Json:
     text, blocks = args.get("text") or "", args.get("blocks")
     if not isinstance(text, str):
-        raise Refusal("invalid_arguments", errors=["text must be a string"])
+        raise ApiError("invalid_arguments", errors=["text must be a string"])
     if args.get("attachments"):
-        raise Refusal("invalid_attachments", errors=["the stand-in takes blocks only"])
+        raise ApiError("invalid_attachments", errors=["the stand-in takes blocks only"])
     if markdown := args.get("markdown_text"):
         if text or blocks:
-            raise Refusal("markdown_text_conflict")
+            raise ApiError("markdown_text_conflict")
         blocks = [{"type": "markdown", "text": markdown}]
     if not (text or blocks):
-        raise Refusal("no_text")
+        raise ApiError("no_text")
     if not blocks:
         return {"text": text[:CUT_AT]}
     blocks = checked_blocks(blocks, slack.native_blocks)
     for image in (item for item in objects(blocks) if "slack_file" in item):
         file = slack.uploads.get(image["slack_file"]["id"])
         if not (file and file.completed and time.monotonic() - file.completed > FILE_READY_SECONDS):
-            raise Refusal("invalid_blocks", errors=["invalid slack file [json-pointer:/blocks]"])
+            raise ApiError("invalid_blocks", errors=["invalid slack file [json-pointer:/blocks]"])
     slack.fetches += effects.images(blocks)
     return {"text": text[:CUT_AT], "blocks": blocks}
 
@@ -180,7 +182,9 @@ def _change(slack: Workspace, channel: Channel, message: Json, content: Json, ar
     return changed
 
 
-def _whisper(slack: Workspace, channel: Channel, user: str, content: Json, args: Json) -> str:
+def _post_ephemeral(
+    slack: Workspace, channel: Channel, user: str, content: Json, args: Json
+) -> str:
     fields = {**content, "is_ephemeral": True}
     message = slack.compose(channel, slack.bot_user_id, args.get("thread_ts"), fields)
     # Nobody sees one in a thread that has no replies yet.
@@ -191,9 +195,9 @@ def _whisper(slack: Workspace, channel: Channel, user: str, content: Json, args:
 
 def _own_message(slack: Workspace, channel: Channel, args: Json, otherwise: str) -> Json:
     if not (message := channel.find(args.get("ts", ""))):
-        raise Refusal("message_not_found")
+        raise ApiError("message_not_found")
     if message["user"] != slack.bot_user_id:
-        raise Refusal(otherwise)
+        raise ApiError(otherwise)
     return message
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import TypeVar
 
 from bot.demo.slack.chat import as_read, flag
-from bot.demo.slack.records import FAMILIES, Channel, Refusal
+from bot.demo.slack.records import FAMILIES, ApiError, Channel
 from bot.demo.slack.workspace import Workspace
 from tools.results import Json
 
@@ -31,7 +31,7 @@ def open_connection(slack: Workspace, args: Json) -> Json:
 
 def user_info(slack: Workspace, args: Json) -> Json:
     if args.get("user") not in slack.users:
-        raise Refusal("user_not_found")
+        raise ApiError("user_not_found")
     return {"user": slack.users[args["user"]].as_json()}
 
 
@@ -58,9 +58,9 @@ def members(slack: Workspace, args: Json) -> Json:
 def list_channels(slack: Workspace, args: Json) -> Json:
     kinds = [TYPES.get(name.strip(), "") for name in args.get("types", "public_channel").split(",")]
     if not all(kinds):
-        raise Refusal("invalid_types")
+        raise ApiError("invalid_types")
     if len(str(args.get("limit", ""))) > 3:  # Slack asks for a limit under 1,000.
-        raise Refusal("invalid_limit")
+        raise ApiError("invalid_limit")
     for kind in kinds:
         slack.require(f"{FAMILIES[kind]}:read")
     listed = [
@@ -76,9 +76,9 @@ def list_channels(slack: Workspace, args: Json) -> Json:
 
 def open_conversation(slack: Workspace, args: Json) -> Json:
     if args.get("users") not in slack.users:
-        raise Refusal("user_not_found")
+        raise ApiError("user_not_found")
     if slack.users[args["users"]].bot:
-        raise Refusal("cannot_dm_bot")
+        raise ApiError("cannot_dm_bot")
     return {"channel": {"id": slack.dm(args["users"])}}
 
 
@@ -92,8 +92,8 @@ def replies(slack: Workspace, args: Json) -> Json:
     channel = slack.joined(args.get("channel"))
     slack.require(channel.scope("history"))
     if not (message := channel.find(args.get("ts", ""))):
-        raise Refusal("thread_not_found")
-    # The parent leads every page, whatever the bounds.
+        raise ApiError("thread_not_found")
+    # Every page starts with the parent message, whatever the bounds.
     return _read([message], channel.replies.get(message["ts"], {}).values(), args)
 
 
@@ -110,15 +110,15 @@ def _bound(args: Json, name: str, default: float) -> float:
     try:
         return float(args.get(name) or default)
     except ValueError:
-        raise Refusal(f"invalid_ts_{name}") from None
+        raise ApiError(f"invalid_ts_{name}") from None
 
 
 def _page(items: list[T], args: Json, short: bool) -> tuple[list[T], Json]:
     cursor, limit = str(args.get("cursor") or "at:0"), str(args.get("limit") or 100)
     if not (cursor.startswith("at:") and cursor[3:].isdecimal()):
-        raise Refusal("invalid_cursor")
+        raise ApiError("invalid_cursor")
     if not limit.isdecimal():
-        raise Refusal("invalid_limit")
+        raise ApiError("invalid_limit")
     start, size = int(cursor[3:]), min(int(limit) or 100, 1000)
     if short and size > 1 and start + size < len(items):
         size -= 1  # A short page does not mean the last one.

@@ -25,7 +25,7 @@ from tools.results import Json
 T = TypeVar("T")
 MAX_SOCKETS = 10
 # slack_sdk reads a backlog recursively, and overflows its stack at a few hundred envelopes.
-# The wait for a place counts towards the time to acknowledge.
+# Time spent queuing counts towards the deadline for the ack.
 MAX_UNACKED_ENVELOPES = 128
 
 
@@ -174,10 +174,10 @@ class EventSender:
 
     async def _listen(self) -> Server:
         return await serve(
-            self._serve, "127.0.0.1", 0, process_request=self._admit, ping_interval=None
+            self._serve, "127.0.0.1", 0, process_request=self._check_socket_url, ping_interval=None
         )
 
-    def _admit(self, socket: ServerConnection, request: Request) -> Response | None:
+    def _check_socket_url(self, socket: ServerConnection, request: Request) -> Response | None:
         if request.path not in self._tickets:
             return socket.respond(401, "invalid_ticket")
         self._tickets.remove(request.path)

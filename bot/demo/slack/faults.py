@@ -21,7 +21,7 @@ class Fault:
 
 
 @dataclass
-class Gate:
+class Hold:
     method: str
     when: When
     after_effect: bool
@@ -32,7 +32,7 @@ class Gate:
         self.released.set()
 
 
-class Rates:
+class RateLimits:
     """A token bucket for each key. Slack's bursts are unpublished, so ours is a setting."""
 
     def __init__(self) -> None:

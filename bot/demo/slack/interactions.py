@@ -3,12 +3,12 @@
 from bot.demo.slack import chat, views
 from bot.demo.slack.blocks import check_suggestions, controls, options_of
 from bot.demo.slack.inputs import FIELDS, Value, entry_for, is_empty, state_of
-from bot.demo.slack.people import People
-from bot.demo.slack.records import Refusal, ResponseUrl, Trigger, new_id
+from bot.demo.slack.records import ApiError, ResponseUrl, Trigger, new_id
+from bot.demo.slack.user_actions import UserActions
 from tools.results import Json
 
 
-class Interactions(People):
+class Interactions(UserActions):
     def __init__(self, manifest: Json) -> None:
         super().__init__(manifest)
         self.interactions: list[Json] = []
@@ -131,12 +131,12 @@ class Interactions(People):
     def _after_submission(self, user: str, view: Json, ack: Json) -> None:
         action, stack = ack.get("response_action"), self.modals[user]
         if ack and action not in ("errors", "update", "push", "clear"):
-            raise Refusal("invalid_response_action", ack=ack)
+            raise ApiError("invalid_response_action", ack=ack)
         if action == "errors":
             inputs = {block["block_id"] for block in view["blocks"] if block["type"] == "input"}
             errors = ack.get("errors")
             if not (errors and set(errors) <= inputs and all(errors.values())):
-                raise Refusal("invalid_response_action", errors=["each must name an input block"])
+                raise ApiError("invalid_response_action", errors=["each must name an input block"])
         elif not stack or stack[-1]["id"] != view["id"]:
             return  # A replay: this person does not have the modal open.
         elif action == "update":

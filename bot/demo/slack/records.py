@@ -1,4 +1,4 @@
-"""What the stand-in keeps, and how it says no."""
+"""The stand-in's records, and its errors."""
 
 import secrets
 import time
@@ -12,7 +12,7 @@ Kind = Literal["channel", "group", "im", "mpim"]
 FAMILIES = {"channel": "channels", "group": "groups", "im": "im", "mpim": "mpim"}
 
 
-class Refusal(Exception):
+class ApiError(Exception):
     """Slack's `{ok: false}`: an error code, and the other fields of that reply."""
 
     def __init__(self, error: str, **details: Any) -> None:
@@ -74,11 +74,12 @@ class Channel:
     replies: dict[str, dict[str, Json]] = field(default_factory=dict)
     parents: dict[str, str] = field(default_factory=dict)
 
-    def holder(self, ts: str) -> dict[str, Json]:
+    def messages_with(self, ts: str) -> dict[str, Json]:
+        """The thread's replies if `ts` is one of them, or else the top-level messages."""
         return self.replies[self.parents[ts]] if ts in self.parents else self.top
 
     def find(self, ts: str) -> Json | None:
-        return self.holder(ts).get(ts)
+        return self.messages_with(ts).get(ts)
 
     def root(self, ts: str | None) -> str | None:
         """The thread that a reply to `ts` lands in; none if that message is gone."""

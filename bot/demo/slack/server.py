@@ -11,7 +11,7 @@ from typing import Any
 from urllib.parse import parse_qsl, urlsplit
 from weakref import WeakSet
 
-from bot.demo.slack.api import ADDRESSES, Api, Reply
+from bot.demo.slack.api import ADDRESSES, Api, HttpReply
 from tools.results import Json
 
 JSON_ARGUMENTS = ("blocks", "files", "metadata", "view")
@@ -84,15 +84,15 @@ class Handler(BaseHTTPRequestHandler):
 
     do_GET = do_POST
 
-    def _answer(self, body: bytes) -> Reply | None:
+    def _answer(self, body: bytes) -> HttpReply | None:
         url = urlsplit(self.path)
         area, _, name = url.path[1:].partition("/")
         if area != "api" and area not in ADDRESSES:
-            return Reply({"ok": False, "error": "not_found"}, 404)
+            return HttpReply({"ok": False, "error": "not_found"}, 404)
         try:
             args = {"content": body} if area == "upload" else self._arguments(url.query, body)
         except (ValueError, TypeError):
-            return Reply({"ok": False, "error": "invalid_json"})
+            return HttpReply({"ok": False, "error": "invalid_json"})
         if area in ADDRESSES:
             return self.server.api.call(area, {**args, "id": name}, "")
         token = self.headers.get("Authorization", "").removeprefix("Bearer ")
@@ -107,6 +107,6 @@ class Handler(BaseHTTPRequestHandler):
             args.update(parse_qsl(body.decode(), keep_blank_values=True))
         for name in JSON_ARGUMENTS:
             if isinstance(args.get(name), str):
-                with contextlib.suppress(ValueError):  # The method names the fault.
+                with contextlib.suppress(ValueError):  # The method reports the error.
                     args[name] = json.loads(args[name])
         return {name: value for name, value in args.items() if value is not None}

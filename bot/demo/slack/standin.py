@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Self, TypeVar
 
 from bot.demo.slack.api import ADDRESSES, METHODS, Api
-from bot.demo.slack.faults import Fault, Gate, When
+from bot.demo.slack.faults import Fault, Hold, When
 from bot.demo.slack.interactions import Interactions
 from bot.demo.slack.server import ApiServer
 from tools.results import Json
@@ -52,10 +52,10 @@ class StandIn(Interactions):
         self._api.faults.append(fault := Fault(_known(method), how, times, when, retry_after))
         return fault
 
-    def hold(self, method: str, when: When = lambda args: True, after_effect: bool = False) -> Gate:
-        """Block matching calls until the gate is released."""
-        self._api.gates.append(gate := Gate(_known(method), when, after_effect))
-        return gate
+    def hold(self, method: str, when: When = lambda args: True, after_effect: bool = False) -> Hold:
+        """Block matching calls until the returned `Hold` is released."""
+        self._api.holds.append(hold := Hold(_known(method), when, after_effect))
+        return hold
 
     def wait(self, condition: Callable[[], T | None], timeout: float = 20) -> T:
         deadline = time.monotonic() + timeout

@@ -5,7 +5,7 @@ import time
 
 from bot.demo.slack import effects
 from bot.demo.slack.chat import writable
-from bot.demo.slack.records import File, Refusal, new_id
+from bot.demo.slack.records import ApiError, File, new_id
 from bot.demo.slack.workspace import Workspace
 from tools.results import Json
 
@@ -13,9 +13,9 @@ from tools.results import Json
 def begin(slack: Workspace, args: Json) -> Json:
     length = str(args.get("length", ""))
     if not (args.get("filename") and length.isdecimal() and int(length)):
-        raise Refusal("invalid_arguments", errors=["needs a filename and a length above 0"])
+        raise ApiError("invalid_arguments", errors=["needs a filename and a length above 0"])
     if len(args.get("alt_txt", "")) > 1000:
-        raise Refusal("alt_txt_too_large")
+        raise ApiError("alt_txt_too_large")
     file = File(new_id("F"), args["filename"], int(length), args.get("alt_txt", ""))
     slack.uploads[file.id] = file
     return {"file_id": file.id, "upload_url": f"{slack.base_url}/upload/{file.id}"}
@@ -24,21 +24,21 @@ def begin(slack: Workspace, args: Json) -> Json:
 def receive(slack: Workspace, args: Json) -> Json:
     file = slack.uploads.get(args["id"])
     if not file or file.completed:
-        raise Refusal("file_not_found")
+        raise ApiError("file_not_found")
     if len(args["content"]) != file.length:
-        raise Refusal("length_mismatch")
+        raise ApiError("length_mismatch")
     file.content = args["content"]
     return {}
 
 
 def complete(slack: Workspace, args: Json) -> Json:
     if not (isinstance(args.get("files"), list) and args["files"]):
-        raise Refusal("invalid_arguments", errors=["files must be a list"])
+        raise ApiError("invalid_arguments", errors=["files must be a list"])
     files = []
     for entry in args["files"]:
         file = slack.uploads.get(entry.get("id"))
         if not file or not file.content or file.completed:
-            raise Refusal("file_not_found")
+            raise ApiError("file_not_found")
         file.title = entry.get("title") or file.name
         files.append(file)
     shown = [_describe(slack, file) for file in files]

@@ -5,7 +5,7 @@ import time
 from bot.demo.slack import effects
 from bot.demo.slack.blocks import checked_view
 from bot.demo.slack.inputs import state_of
-from bot.demo.slack.records import Refusal, new_id
+from bot.demo.slack.records import ApiError, new_id
 from bot.demo.slack.workspace import Workspace
 from tools.results import Json
 
@@ -33,14 +33,14 @@ def update(slack: Workspace, args: Json) -> Json:
         if args.get(wanted) and view[key] == args[wanted]:
             slack.homes[user] = _successor(slack, view, args, "home")
             return {"view": slack.homes[user]}
-    raise Refusal("not_found")
+    raise ApiError("not_found")
 
 
 def publish(slack: Workspace, args: Json) -> Json:
     if not slack.has_tab("home_tab"):
-        raise Refusal("not_enabled")
+        raise ApiError("not_enabled")
     if (user := args.get("user_id")) not in slack.users:
-        raise Refusal("invalid_arguments", errors=["user_id is not a user"])
+        raise ApiError("invalid_arguments", errors=["user_id is not a user"])
     slack.homes[user] = _successor(slack, slack.homes.get(user, {}), args, "home")
     return {"view": slack.homes[user]}
 
@@ -48,9 +48,9 @@ def publish(slack: Workspace, args: Json) -> Json:
 def push(slack: Workspace, user: str, view: object) -> Json:
     stack = slack.modals[user]
     if not stack:
-        raise Refusal("not_found")
+        raise ApiError("not_found")
     if len(stack) >= MAX_STACK:
-        raise Refusal("push_limit_reached")
+        raise ApiError("push_limit_reached")
     links = {"root_view_id": stack[0]["id"], "previous_view_id": stack[-1]["id"]}
     stack.append(shown(slack, view, "modal") | links)
     return stack[-1]
@@ -77,16 +77,16 @@ def shown(slack: Workspace, sent: object, kind: str, replacing: Json | None = No
 
 def _successor(slack: Workspace, old: Json, args: Json, kind: str) -> Json:
     if args.get("hash") and args["hash"] != old.get("hash"):
-        raise Refusal("hash_conflict")
+        raise ApiError("hash_conflict")
     return shown(slack, args.get("view"), kind, replacing=old)
 
 
 def _spend_trigger(slack: Workspace, args: Json) -> str:
     if not (trigger := slack.triggers.get(args.get("trigger_id", ""))):
-        raise Refusal("invalid_trigger_id")
+        raise ApiError("invalid_trigger_id")
     if trigger.used:
-        raise Refusal("exchanged_trigger_id")
+        raise ApiError("exchanged_trigger_id")
     if time.monotonic() - trigger.issued > slack.ack_seconds:
-        raise Refusal("expired_trigger_id")
+        raise ApiError("expired_trigger_id")
     trigger.used = True
     return trigger.user

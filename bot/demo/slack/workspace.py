@@ -8,9 +8,9 @@ from collections import defaultdict
 from bot.demo.slack.event_sender import EventSender
 from bot.demo.slack.records import (
     FAMILIES,
+    ApiError,
     Channel,
     File,
-    Refusal,
     ResponseUrl,
     Trigger,
     User,
@@ -82,7 +82,7 @@ class Workspace(EventSender):
 
     def require(self, scope: str) -> None:
         if scope not in self.scopes:
-            raise Refusal("missing_scope", needed=scope, provided=",".join(self.scopes))
+            raise ApiError("missing_scope", needed=scope, provided=",".join(self.scopes))
 
     def is_known_to_bot(self, channel: Channel) -> bool:
         return channel.kind == "channel" or self.bot_user_id in channel.members
@@ -90,13 +90,13 @@ class Workspace(EventSender):
     def visible(self, channel_id: str | None) -> Channel:
         channel = self.channels.get(channel_id or "")
         if not (channel and self.is_known_to_bot(channel)):
-            raise Refusal("channel_not_found")
+            raise ApiError("channel_not_found")
         return channel
 
     def joined(self, channel_id: str | None) -> Channel:
         channel = self.visible(channel_id)
         if self.bot_user_id not in channel.members:
-            raise Refusal("not_in_channel")
+            raise ApiError("not_in_channel")
         return channel
 
     def next_ts(self) -> str:
@@ -127,26 +127,26 @@ class Workspace(EventSender):
             channel.top[message["ts"]] = message
         event = {**message, "event_ts": message["ts"], "channel_type": channel.kind}
         events = [event, *self._mention(channel, message)]
-        if int(message["ts"][-1]) % 2:  # The twins come in either order.
+        if int(message["ts"][-1]) % 2:  # Slack sends the two events in either order.
             events.reverse()
         return [sent for event in events if (sent := self.emit(event, channel))]
 
     def replace(self, channel: Channel, message: Json) -> None:
-        holder = channel.holder(message["ts"])
-        previous, holder[message["ts"]] = holder[message["ts"]], message
+        stored = channel.messages_with(message["ts"])
+        previous, stored[message["ts"]] = stored[message["ts"]], message
         self._emit_hidden(channel, "message_changed", previous, message=message)
         for event in self._mention(channel, message):
             self.emit(event, channel)
 
     def remove(self, channel: Channel, ts: str) -> None:
-        message = channel.holder(ts)[ts]
+        message = channel.messages_with(ts)[ts]
         if channel.replies.get(ts):
             kept = {key: message[key] for key in ("type", "channel", "ts", "thread_ts")}
             tombstone = {"subtype": "tombstone", "user": "USLACKBOT", "hidden": True, **kept}
             self.replace(channel, {**tombstone, "text": "This message was deleted."})
             self._count_replies(channel, ts)
             return
-        del channel.holder(ts)[ts]
+        del channel.messages_with(ts)[ts]
         if root := channel.parents.pop(ts, None):
             self._count_replies(channel, root)
         self._emit_hidden(channel, "message_deleted", message, deleted_ts=ts)

@@ -10,7 +10,7 @@ from tools.results import Json
 OTHER_TEAM = "T0OTHER"
 
 
-class People(Workspace):
+class UserActions(Workspace):
     def __init__(self, manifest: Json) -> None:
         super().__init__(manifest)
         self._events: dict[tuple[str, str], list[Json]] = {}
@@ -77,8 +77,8 @@ class People(Workspace):
             if new_id:
                 place.id = new_id
                 self.channels[new_id] = self.channels.pop(channel)
-                for holder in (place.top, *place.replies.values()):
-                    holder |= {ts: {**message, "channel": new_id} for ts, message in holder.items()}
+                for stored in (place.top, *place.replies.values()):
+                    stored |= {ts: {**message, "channel": new_id} for ts, message in stored.items()}
                 ids = {"old_channel_id": channel, "new_channel_id": new_id}
                 events.append({"type": "channel_id_changed", **ids})
             events.append(
@@ -124,7 +124,7 @@ class People(Workspace):
     def edit(self, channel: str, ts: str, text: str) -> None:
         with self.lock:
             place = self.channels[channel]
-            message = place.holder(ts)[ts]
+            message = place.messages_with(ts)[ts]
             edited = {"user": message["user"], "ts": self.next_ts()}
             self.replace(place, {**message, "text": text, "edited": edited})
 
