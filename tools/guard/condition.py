@@ -12,6 +12,7 @@ from tools.guard.statement import read
 from tools.guard.syntax import Syntax
 from tools.sources.catalog import near_names
 from tools.sources.relations import Relation
+from tools.wording import listing
 
 _NAMELESS_COLUMNS = (exp.Star, exp.Columns, exp.PositionalColumn)
 _UNITS_ARE_STRINGS = ("sqlite", "duckdb", "postgres")
@@ -45,8 +46,9 @@ def rewritten(where: str, relation: Relation, whole: Granted, spell: Callable[[s
 
 
 def no_column(name: str, relation: Relation) -> str:
-    near = near_names(name, [column.name for column in relation.columns])
-    hint = f' Did you mean "{near[0]}"?' if near else ""
+    names = [column.name for column in relation.columns]
+    near = near_names(name, names)
+    hint = f' Did you mean "{near[0]}"?' if near else f" It has: {listing(names, 20)}."
     return f'"{relation.name}" has no column "{name[:200]}".{hint}'
 
 
