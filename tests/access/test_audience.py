@@ -121,6 +121,23 @@ def test_a_rate_limited_look_up_does_not_cost_the_answer(bot):
     assert answers(bot)
 
 
+@pytest.mark.parametrize("button", ["show_sql", "open_schedule"])
+@pytest.mark.parametrize("guest", [False, True])
+def test_a_form_opens_before_a_slow_audience_check_has_ended(bot, monkeypatch, button, guest):
+    monkeypatch.setattr("bot.slack.inbound.interactions.PLACEHOLDER_AFTER_SECONDS", 0)
+    answer = bot.ask("Notes?", ORDERS, says("These."))
+    bot.slack.update_user(OTHER, guest=guest, quietly=True)
+    bot.clock.advance(3_601)
+    lookups = bot.slack.hold("users.info")
+
+    bot.slack.click(ASKER, answer, button)
+    assert words(bot.slack.modal(ASKER)) == "Checking access…"
+    lookups.release()
+    bot.slack.wait(lambda: "Checking" not in words(bot.slack.modal(ASKER)))
+    shown = words(bot.slack.modal(ASKER))
+    assert ("paused" in shown, "SELECT note" in shown) == (guest, not guest)
+
+
 def test_a_huge_channel_is_paged_through_once(bot):
     bot.slack.add_channel("C4HUGE", "huge", [ASKER, *(f"U4{n}" for n in range(10_000))])
     bot.cli("allow", "C4HUGE", "orders")

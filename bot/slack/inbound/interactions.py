@@ -3,6 +3,7 @@
 import json
 import logging
 from collections.abc import Callable
+from concurrent.futures import Future, wait
 from functools import partial
 from typing import Any
 
@@ -11,7 +12,7 @@ from slack_bolt import Ack, App
 from bot.access.gate import AccessDenied
 from bot.access.people import People
 from bot.agent.directives import MOST_OPTIONS
-from bot.slack.api import Slack, SlackRefused
+from bot.slack.api import Slack
 from bot.slack.format import blocks
 from bot.slack.format.text import clip, fallback
 from bot.slack.views import picker
@@ -21,12 +22,15 @@ from bot.slack.views.commands import SlashCommand
 from bot.slack.views.interaction import NOT_ADMIN, Interaction, WrongInput, done
 from bot.slack.views.requests import DECIDED, RequestViews
 from bot.slack.views.schedules import ScheduleViews
+from tools.engines.watch import in_background
 from tools.errors import SetupError, ToolError
 from tools.results import Json
 
 log = logging.getLogger(__name__)
 Handler = Callable[[Interaction], Json | None]
 EXPECTED = (SetupError, ToolError, AccessDenied)  # Their messages are written for people.
+UNEXPECTED = "Something went wrong on my side. Please try again."
+PLACEHOLDER_AFTER_SECONDS = 1.5
 
 
 def listen_to_interactions(
@@ -41,13 +45,13 @@ def listen_to_interactions(
     admins_only = partial(_admins_only, people)
     clicks: dict[str, Handler] = {
         "stop": buttons.stop,
-        "show_sql": buttons.show_sql,
+        "show_sql": _opening(buttons.sql_form),
         "download_csv": buttons.download_csv,
         **{f"choose_option_{place}": buttons.choose_option for place in range(MOST_OPTIONS)},
         "rate_good": buttons.rate_good,
         "rate_bad": buttons.rate_bad,
         "open_request": requests.open_request,
-        "open_schedule": schedules.open_schedule,
+        "open_schedule": _opening(schedules.schedule_form),
         "confirm_schedule": schedules.confirm_schedule,
         "schedule_pause": partial(schedules.manage_schedule, "pause"),
         "schedule_resume": partial(schedules.manage_schedule, "resume"),
@@ -86,7 +90,7 @@ def listen_to_command(app: App, slash: SlashCommand) -> None:
             parts = [blocks.section(str(error))]
         except Exception:
             log.exception("command failed")
-            parts = [blocks.section("Something went wrong on my side. Please try again.")]
+            parts = [blocks.section(UNEXPECTED)]
         if parts:
             text = (parts[0].get("text") or parts[0]["elements"][0])["text"]
             is_escaped = parts[0].get("text", {}).get("type") == "mrkdwn"
@@ -105,6 +109,30 @@ def _admins_only(people: People, handler: Handler) -> Handler:
         return handler(interaction)
 
     return checked
+
+
+def _opening(build: Callable[[Interaction], Json]) -> Handler:
+    """For a form that needs the audience checked. Slack lets a click open one for only 3 s."""
+
+    def open_form(click: Interaction) -> None:
+        form = in_background(lambda: build(click))
+        if wait([form], PLACEHOLDER_AFTER_SECONDS).done:
+            click.open_modal(form.result())
+            return
+        id = click.open_modal(blocks.modal("datadesk", [blocks.section("Checking access…")]))
+        form.add_done_callback(lambda _: click.update_modal(id, _form_or_error(form)))
+
+    return open_form
+
+
+def _form_or_error(form: Future[Json]) -> Json:
+    try:
+        return form.result()
+    except EXPECTED as error:
+        return blocks.modal("datadesk", [blocks.section(str(error))])
+    except Exception:
+        log.exception("form failed")
+        return blocks.modal("datadesk", [blocks.section(UNEXPECTED)])
 
 
 def _listener(slack: Slack, handler: Handler) -> Callable[..., None]:
@@ -139,8 +167,4 @@ def _change_source(access: AccessForm, requests: RequestViews, click: Interactio
         view = access.view(kept["holder"], click.value)
     else:
         view = requests.review_form(kept["question"], click.value)
-    try:
-        click.slack.call("views.update", view_id=click.body["view"]["id"], view=view)
-    except SlackRefused as refusal:
-        if str(refusal) != "not_found":  # That only means that the form was closed meanwhile.
-            raise
+    click.update_modal(click.body["view"]["id"], view)

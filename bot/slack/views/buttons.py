@@ -44,19 +44,16 @@ class AnswerButtons:
         with self.state.begin() as connection:
             record(connection, entry)
 
-    def show_sql(self, click: Interaction) -> None:
+    def sql_form(self, click: Interaction) -> Json:
         question, outcome, _ = self.answers.permitted(click.value, click.channel)
         parts = _sql_blocks(question.id, outcome)
         if not (outcome.shown and self.people.is_admin(click.user, max_age=60)):
-            click.open_modal(blocks.modal("SQL", parts))
-            return
+            return blocks.modal("SQL", parts)
         parts += evidence_choice("Query to verify", outcome)
         label = "If the query behind the answer is right, it can be reused for this question"
         wording = clip(question.text, 1_000)
         parts.append(blocks.field(label, "question", "plain_text_input", initial_value=wording))
-        click.open_modal(
-            blocks.modal("SQL", parts, "Mark as verified", "verify", question=question.id)
-        )
+        return blocks.modal("SQL", parts, "Mark as verified", "verify", question=question.id)
 
     def verify(self, form: Interaction) -> Json:
         _, outcome, permit = self.answers.permitted(form.kept["question"])

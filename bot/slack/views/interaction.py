@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-from bot.slack.api import Slack, SlackFailure
+from bot.slack.api import Slack, SlackFailure, SlackRefused
 from bot.slack.format import blocks
 from bot.slack.format.text import fallback
 from tools.errors import SetupError
@@ -50,10 +50,19 @@ class Interaction:
         values = self.body["view"]["state"]["values"].values()
         return {id: _value(state) for block in values for id, state in block.items()}
 
-    def open_modal(self, view: Json) -> None:
+    def open_modal(self, view: Json) -> str:
+        """Gives the modal's id."""
         in_modal = (self.body.get("view") or {}).get("type") == "modal"
         method = "views.push" if in_modal else "views.open"
-        self.slack.call(method, trigger_id=self.body["trigger_id"], view=view)
+        opened = self.slack.call(method, trigger_id=self.body["trigger_id"], view=view)
+        return str(opened["view"]["id"])
+
+    def update_modal(self, id: str, view: Json) -> None:
+        try:
+            self.slack.call("views.update", view_id=id, view=view)
+        except SlackRefused as refusal:
+            if str(refusal) != "not_found":  # That only means that it was closed meanwhile.
+                raise
 
     def tell(self, text: str) -> None:
         """Say something to the person who clicked, and to nobody else."""

@@ -53,7 +53,7 @@ class ScheduleViews:
         plan = outcome.proposals[int(place or 0)].model_copy(update={"grants": outcome.grants})
         self.schedules.create(question, plan, click.user)
 
-    def open_schedule(self, click: Interaction) -> None:
+    def schedule_form(self, click: Interaction) -> Json:
         question, outcome, _ = self.answers.permitted(click.value, click.channel)
         results = [result for _, result in outcome.shown]
         timezone = self.people.best_known(click.user).timezone
@@ -94,7 +94,7 @@ class ScheduleViews:
             *(alert if columns else []),
         ]
         kept = {"question": question.id, "timezone": timezone}
-        click.open_modal(blocks.modal("Schedule", parts, "Confirm", "save_schedule", **kept))
+        return blocks.modal("Schedule", parts, "Confirm", "save_schedule", **kept)
 
     def save_schedule(self, form: Interaction) -> Json:
         question, outcome, _ = self.answers.permitted(form.kept["question"])
