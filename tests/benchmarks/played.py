@@ -1,0 +1,100 @@
+"""Lets a model with no API answer questions about Chinook, from our requests alone.
+
+python -m tests.benchmarks.played QUESTIONS.json FOLDER
+
+QUESTIONS.json is a list of {"question", "gold_sql"}. Each run plays the replies that are in
+FOLDER/replies.json so far, and writes the requests that still wait to FOLDER/requests.txt.
+replies.json maps a question's number to its replies in order: each is a text, or a list of
+{"name", "arguments"} tool calls.
+"""
+
+import json
+import sys
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from bot.agent.outcome import load_outcome
+from bot.cli.settings import load_settings
+from bot.cli.wiring import Parts
+from tests.benchmarks.figures import DATA
+from tests.cli.folder import run_in
+from tests.scripted import ScriptedModel, calls, fails, says, together
+
+CHANNEL = "C0123ABCD"
+
+
+class Player:
+    def __init__(self, questions, replies):
+        self.questions, self.replies = questions, replies
+        self.waiting, self.corrected = {}, set()
+
+    def __call__(self, request):
+        asked = [each["content"] for each in request["messages"] if each["role"] == "user"]
+        number = str(self.questions.index(asked[0].rpartition("Question: ")[2]) + 1)
+        if len(asked) > 1:
+            self.corrected.add(number)
+        made = sum(each["role"] == "assistant" for each in request["messages"])
+        if made >= len(self.replies.get(number, [])):
+            self.waiting[number] = request
+            return fails(400)
+        reply = self.replies[number][made]
+        if isinstance(reply, str):
+            return says(reply)
+        return together(*(calls(call["name"], **call["arguments"]) for call in reply))
+
+    def requests(self):
+        """The part that all share, then what is new in each since its last reply."""
+        for first in list(self.waiting.values())[:1]:
+            yield f"# system\n{first['messages'][0]['content']}"
+            yield f"# tools\n{json.dumps(first['tools'])}"
+        for number, request in self.waiting.items():
+            messages = request["messages"]
+            last = max(
+                at for at, each in enumerate(messages) if each["role"] in ("assistant", "system")
+            )
+            yield f"\n# Conversation {number}: {self.questions[int(number) - 1]}"
+            yield from (f"[{each['role']}] {each['content']}" for each in messages[last + 1 :])
+
+
+def play(cases, player):
+    with TemporaryDirectory() as folder, ScriptedModel() as model:
+        model.always(player)
+        file = Path(folder, "questions.jsonl")
+        lines = ({"question": case["question"], "sql": case["gold_sql"]} for case in cases)
+        file.write_text("\n".join(map(json.dumps, lines)))
+        environment = {
+            "MODEL_BASE_URL": model.url,
+            "MODEL_NAME": "played",
+            "MODEL_API_KEY": "none",
+            "DATABASE_URL": f"sqlite:///{next(DATA.rglob('chinook.sqlite'))}",
+            "STATE_URL": f"sqlite:///{folder}/state.db",
+        }
+        with Parts(load_settings(environment)) as parts:
+            run_in(folder, "allow", CHANNEL, *parts.sources["default"].catalog(), **environment)
+            report = run_in(
+                folder, "eval", "--json", "--channel", CHANNEL, str(file), **environment
+            )
+            for result in json.loads(report.stdout)["results"]:
+                yield result["correct"], load_outcome(parts.state, result["reference"])[1]
+
+
+def main():
+    cases, folder = json.loads(Path(sys.argv[1]).read_text()), Path(sys.argv[2])
+    file = folder / "replies.json"
+    replies = json.loads(file.read_text()) if file.exists() else {}
+    player = Player([case["question"] for case in cases], replies)
+    played = list(play(cases, player))
+    (folder / "requests.txt").write_text("\n".join(player.requests()))
+    if player.waiting:
+        sys.exit(f"{len(player.waiting)} requests wait in {folder / 'requests.txt'}")
+    answers = (
+        f"{n}. {'' if right else '(differs) '}{o.text}" for n, (right, o) in enumerate(played, 1)
+    )
+    (folder / "answers.txt").write_text("\n\n".join(answers))
+    print(f"rows as in the gold query: {sum(right for right, _ in played)} of {len(played)}")
+    print(f"answers with a mark: {sum(bool(outcome.unverified) for _, outcome in played)}")
+    print(f"needed the extra call: {len(player.corrected)}")
+
+
+if __name__ == "__main__":
+    main()
