@@ -26,7 +26,8 @@ def choose_evidence(
     evidence = []
     for id in list(dict.fromkeys(id for _, id in chosen))[:MOST_SHOWN]:
         chart = (charts.get(id) or _any_chart(results[id])) if ("chart", id) in chosen else None
-        evidence.append(Evidence(id=id, table=("table", id) in chosen or not chart, chart=chart))
+        table = ("table", id) in chosen or not chart or _may_lack_a_font(results[id])
+        evidence.append(Evidence(id=id, table=table, chart=chart))
     return evidence
 
 
@@ -38,3 +39,8 @@ def _any_chart(result: Result) -> Chart | None:
         except ToolError:
             return None
     return chart
+
+
+def _may_lack_a_font(result: Result) -> bool:
+    """Only Latin, Greek and Cyrillic can be drawn on every machine. Else the table must stay."""
+    return any(letter > "\u052f" for letter in f"{result.columns}{result.rows}")

@@ -126,3 +126,21 @@ def test_matplotlib_waits_until_a_chart_is_drawn():
 def test_only_a_plain_trend_is_suggested(columns, values, x):
     data = rows(*values, columns=columns).model_copy(update={"kinds": ["text", "number"]})
     assert suggest_chart(data) == (x and Chart(kind="line", x=x, y=["y"]))
+
+
+@pytest.mark.parametrize(
+    ("column", "xs"),
+    [("day", ["2026-03-01", "2026-03-02", "2026-03-20"]), ("year", [2001, 2002, 2020])],
+)
+def test_bars_leave_a_gap_for_missing_periods(column, xs):
+    chart = Chart(kind="bar", x=column, y=["y"])
+    png, _ = draw(chart, rows(*((x, 5) for x in xs), columns=f"{column} y"))
+    image = Image.open(io.BytesIO(png))
+    blue = [image.getpixel((x, image.height // 2)) == BLUE for x in range(image.width)]
+    first, second, third = (x for x in range(1, image.width) if blue[x] and not blue[x - 1])
+    assert (third - second) / (second - first) == pytest.approx(18, rel=0.1)
+
+
+def test_a_label_that_no_font_has_is_not_drawn_as_boxes():
+    with pytest.raises(ToolError, match="no font"):
+        draw(BAR, rows(("\U00013000\U0001e900\U00030000", 1), ("Paris", 2)))

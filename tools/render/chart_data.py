@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
 from heapq import nlargest
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 from tools.errors import ToolError
@@ -35,6 +36,13 @@ class Points:
     @property
     def longest_label(self) -> int:
         return max(map(len, self.labels))
+
+    @property
+    def steps(self) -> list[float]:
+        """Where each label lies, counted in the smallest gap, so that a missing day shows."""
+        places: list[Any] = self.places or list(range(len(self.labels)))
+        gap = min((later - earlier for earlier, later in pairwise(places)), default=None)
+        return [(place - places[0]) / gap if gap else 0 for place in places]
 
 
 def suggest_chart(result: Result) -> Chart | None:
@@ -73,7 +81,7 @@ def arrange(chart: Chart, result: Result) -> Points:
         more = "more exist" if result.truncated else "more may exist"
         notes.append(f"First {len(xs):,} rows only; {more}.")
 
-    places = _places(xs, chart.kind)
+    places = _places(xs, chart.kind == "line" or bool(PERIOD.search(chart.x)))
     spots = _spots(chart, xs, places)
     if missing := len(xs) - len(spots):
         notes.append(f"Left out: {missing:,} with no {chart.x}.")
@@ -146,13 +154,13 @@ def _number(value: Any) -> float | None:
     return parsed if abs(parsed) < 1e300 else math.nan
 
 
-def _places(xs: list[Any], kind: str) -> dict[Any, Any] | None:
+def _places(xs: list[Any], numbers_too: bool) -> dict[Any, Any] | None:
     """Where each x lies on a continuous axis, if they all have a place on one."""
     present = [x for x in xs if x is not None]
     if all(_moment(x) for x in present):
         return {x: _moment(x) for x in present} or None
     values = [_number(x) for x in present]
-    if kind == "line" and all(v is not None and not math.isnan(v) for v in values):
+    if numbers_too and all(v is not None and not math.isnan(v) for v in values):
         return dict(zip(present, values, strict=True))
     return None
 

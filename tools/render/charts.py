@@ -21,8 +21,7 @@ if TYPE_CHECKING:
 COLOURS = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00")
 INK, FAINT = "#1d1c1d", "#616061"
 WIDTH, DPI, FONT = 6.4, 170, 13
-# DejaVu comes with matplotlib but has no Chinese, Japanese or Korean. These are used if installed.
-FONTS = ("DejaVu Sans", "Noto Sans CJK JP", "WenQuanYi Zen Hei", "Arial Unicode MS")
+FONT_FAMILY = "DejaVu Sans"  # It comes with matplotlib, and has Latin, Greek and Cyrillic.
 
 
 def draw(chart: Chart, result: Result) -> tuple[bytes, str]:
@@ -42,7 +41,7 @@ def _figure(chart: Chart, points: Points, title: str) -> Figure:
     from matplotlib.layout_engine import ConstrainedLayoutEngine
 
     count = len(points.labels)
-    bars = chart.kind == "bar" and count * len(points.series) <= MOST_BARS * 2
+    bars = chart.kind == "bar" and points.steps[-1] * len(points.series) < MOST_BARS * 2
     labels_fit = count * (points.longest_label + 2) <= 44
     sideways = bars and not points.places and not labels_fit
     panels = _panels(chart, points)
@@ -53,7 +52,7 @@ def _figure(chart: Chart, points: Points, title: str) -> Figure:
     shape = (1, len(panels)) if sideways else (len(panels), 1)
     grid = figure.subplots(*shape, sharex=not sideways, sharey=sideways, squeeze=False)
     for axes, series in zip(grid.flat, panels, strict=True):
-        marks = _bars(axes, series, sideways) if bars else _lines(axes, points, series)
+        marks = _bars(axes, points, series, sideways) if bars else _lines(axes, points, series)
         measure = as_words(series[0].name if len(panels) > 1 else ", ".join(chart.y))
         _style(axes, fitted(measure, 36 // len(panels), 2), sideways, len(panels))
         if len(series) > 1:
@@ -105,12 +104,23 @@ def _legend(axes: Axes, marks: list[Any], names: list[str], sideways: bool) -> N
 
 
 def _set_fonts(figure: Figure) -> None:
-    from matplotlib.font_manager import fontManager
+    """Adds an installed font for each letter that ours lacks. A letter is never drawn as a box."""
+    from matplotlib.font_manager import fontManager, get_font
     from matplotlib.text import Text
 
-    installed = {font.name for font in fontManager.ttflist}
-    for text in figure.findobj(Text):
-        text.set_fontfamily([name for name in FONTS if name in installed])
+    texts = figure.findobj(Text)
+    missing = {ord(letter) for text in texts for letter in text.get_text() if letter != "\n"}
+    families = []
+    upright = (font for font in fontManager.ttflist if font.style == "normal")
+    for font in sorted(upright, key=lambda font: (font.name != FONT_FAMILY, font.weight != 400)):
+        if missing and "Last Resort" not in font.name:
+            has = missing.intersection(get_font(font.fname).get_charmap())
+            families += [font.name] if has else []
+            missing -= has
+    if missing:
+        raise ToolError("invalid", "This machine has no font for the chart's labels.")
+    for text in texts:
+        text.set_fontfamily(families or [FONT_FAMILY])
 
 
 def _lines(axes: Axes, points: Points, series: list[Series]) -> list[Any]:
@@ -130,12 +140,13 @@ def _lines(axes: Axes, points: Points, series: list[Series]) -> list[Any]:
     return lines
 
 
-def _bars(axes: Axes, series: list[Series], sideways: bool) -> list[Any]:
-    count, thickness = len(series[0].values), 0.78 / len(series)
+def _bars(axes: Axes, points: Points, series: list[Series], sideways: bool) -> list[Any]:
+    steps = points.steps
+    count, thickness = steps[-1] + 1, 0.78 / len(series)
     draw_bars = axes.barh if sideways else axes.bar
     groups = []
     for index, ((_, values), colour) in enumerate(zip(series, COLOURS, strict=False)):
-        places = [i + (index - (len(series) - 1) / 2) * thickness for i in range(count)]
+        places = [step + (index - (len(series) - 1) / 2) * thickness for step in steps]
         groups.append(draw_bars(places, values, thickness, color=colour))
         if sideways or count * len(series) <= 8:
             labels = ["" if math.isnan(value) else short_number(value) for value in values]
@@ -188,9 +199,12 @@ def _label_x(axes: Axes, points: Points, name: str, bars: bool, sideways: bool) 
     else:
         labels = date_labels(places) if dated else [fitted(label, 12, 2) for label in points.labels]
         widest = max(len(line) for label in labels for line in label.split("\n"))
-        step = math.ceil(count / max(1, 48 // (widest + 2)))
-        spots = places if places and not bars else range(count)
-        axis.set_ticks(spots[::step], labels[::step])
+        steps, shown = points.steps, [0]
+        for at, step in enumerate(steps):
+            if step - steps[shown[-1]] >= (steps[-1] + 1) / max(1, 48 // (widest + 2)):
+                shown.append(at)
+        spots = places if places and not bars else steps
+        axis.set_ticks([spots[at] for at in shown], [labels[at] for at in shown])
 
 
 def _evenly_spaced(times: list[datetime]) -> bool:
