@@ -286,3 +286,15 @@ def test_later_import_replaces_only_what_it_mentions(read):
     assert merged.views["orders"].description == "One row an order."
     assert merged.views["orders"].columns == {"Total": "Net.", "no": "The order's number."}
     assert merged.week_starts == "Monday"
+
+
+@pytest.mark.parametrize("text", ["All but those of store #12 and refunds.", "see #sales"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_text_that_yaml_would_cut_is_refused(tmp_path, text, encoding):
+    file = tmp_path / "context.yml"
+    file.write_text(f"views:\r\n  orders:\r\n    description: {text}\r\n", encoding)
+    with pytest.raises(SetupError, match=r"line 3: YAML would drop the text from .#"):
+        read_context(file, SHOP)
+    for line, kept in ((f'"{text}"', text), ("One row each. # A comment.", "One row each.")):
+        file.write_text(f"views:\n  orders:\n    description: {line}\n", encoding)
+        assert read_context(file, SHOP)[0].views["orders"].description == kept

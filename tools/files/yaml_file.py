@@ -1,5 +1,6 @@
 """Reads YAML that people wrote: every value stays text, and every mapping knows its lines."""
 
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, ClassVar
@@ -9,6 +10,7 @@ import yaml
 from tools.errors import SetupError
 
 MAX_DEPTH = 40
+PROSE_KEYS = ("description", "meaning", "notes", "question")
 YES_OR_NO = {"yes": True, "true": True, "no": False, "false": False}
 
 
@@ -51,6 +53,7 @@ class _Loader(yaml.SafeLoader):
         for first, resolvers in yaml.SafeLoader.yaml_implicit_resolvers.items()
     }
     path: Path
+    lines: list[str]
     depth = 0
 
     def compose_node(self, parent: Any, index: Any) -> Any:
@@ -59,7 +62,20 @@ class _Loader(yaml.SafeLoader):
             raise SetupError(f"{self.path} is nested over {MAX_DEPTH} levels deep.")
         node = super().compose_node(parent, index)
         self.depth -= 1
+        if isinstance(node, yaml.ScalarNode) and not node.style:
+            key = index.value.lower() if isinstance(index, yaml.ScalarNode) else ""
+            if " " in node.value or key in PROSE_KEYS:
+                self._refuse_cut_text(node)
         return node
+
+    def _refuse_cut_text(self, node: yaml.ScalarNode) -> None:
+        """YAML ends unquoted text at " #", even in "store #12". A real comment has "# "."""
+        line = self.lines[node.end_mark.line]
+        if cut := re.match(r" #(?:[^\s#]+| \d+)", line[node.end_mark.column :]):
+            raise SetupError(
+                f'{self.path}, line {node.end_mark.line + 1}: YAML would drop the text from "'
+                f'{cut[0].strip()}" on. Put the text in quotes, or a space after # for a comment.'
+            )
 
 
 def _entries(loader: _Loader, node: yaml.MappingNode) -> Iterator[Entries]:
@@ -90,6 +106,8 @@ def read_yaml(path: Path, content: bytes) -> Any:
     try:
         loader = _Loader(content)
         loader.path = path
+        text = content.decode(str(loader.encoding)).lstrip("\ufeff")
+        loader.lines = re.split("\r\n|[\n\r\x85\u2028\u2029]", text)
         return loader.get_single_data()
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
