@@ -50,11 +50,11 @@ class ScopedCatalog:
         profiler: Profiler | None,
         token_budget: int,
     ) -> None:
-        redactor = Redactor(scope.relations, catalog.values())
+        redactor = Redactor(scope, catalog.values())
         self.scope = scope
         self.descriptions = descriptions  # The whole source's: never show them as they are.
         self.names = sorted(scope.relations)
-        # With their descriptions, and no trace of a view that is not granted.
+        # With their descriptions, and no trace of a view or column that is not granted.
         self.relations = {
             name: redactor.relation(scope.relations[name], descriptions) for name in self.names
         }

@@ -101,13 +101,15 @@ class Index:
         schemas: dict[str, Counter[str]] = defaultdict(Counter)
         for relation in relations:
             document: dict[str, float] = defaultdict(float)
-            fields = [(relation.table, NAME_WEIGHT), (relation.description, PROSE_WEIGHT)]
-            fields += [(relation.schema, 1.0)] if relation.name != relation.table else []
-            for column in relation.columns:
-                fields += [(column.name, 1.0), (column.description, PROSE_WEIGHT)]
-            for text, weight in fields:
-                for word in split(text):
-                    document[word] += weight
+            names = [column.name for column in relation.columns]
+            names += [relation.schema] if relation.name != relation.table else []
+            prose = [relation.description, *(column.description for column in relation.columns)]
+            fields = (([relation.table], NAME_WEIGHT), (names, 1.0), (prose, PROSE_WEIGHT))
+            for texts, weight in fields:
+                # Counted first, so that each distinct word is taken apart once.
+                for text, times in Counter(" ".join(texts).split()).items():
+                    for word in split(text):
+                        document[word] += weight * times
             documents.append(document)
             schemas[relation.schema].update(document)
         self._views = Bm25(documents)

@@ -1,6 +1,6 @@
 """Turns what a driver returns into strict JSON, within a result's limits.
 
-Worker processes import this, so it uses the standard library only.
+Worker processes import this, so it uses no library.
 """
 
 import json
@@ -10,6 +10,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 from typing import Any, Literal, NamedTuple, TypedDict
+
+from tools.errors import ToolError
 
 Kind = Literal["number", "time", "text"]
 
@@ -35,7 +37,11 @@ def collect(columns: Sequence[str], source: Iterable[Sequence[Any]], caps: Caps)
     """Reads no further than one row past the caps."""
     rows: list[list[Any]] = []
     seen: list[set[Kind]] = [set() for _ in columns]
-    room, truncated, cells_cut = caps.bytes, False, False
+    room, truncated, cells_cut = caps.bytes - _size(list(columns)), False, False
+    if room < caps.bytes // 2:
+        raise ToolError(
+            "invalid", f"The result has {len(columns):,} columns. Select only those needed."
+        )
     for raw in source:
         width = caps.cell_characters
         row, cut = _row(raw, width)
