@@ -4,16 +4,21 @@ import re
 from collections.abc import Mapping
 from decimal import Decimal
 
-from bot.agent.checking.directions import check_sign, direction_of
+from bot.agent.checking.directions import Direction, check_sign, direction_of
 from bot.agent.checking.naming import Naming
-from bot.agent.checking.prose import Prose, Span
-from bot.agent.checking.words import COMPARED_WITH, just_before
+from bot.agent.checking.prose import FIGURE, Prose, Span
+from bot.agent.checking.words import COMPARED_WITH, LESS, MORE, any_of, just_before
 from bot.agent.references.formulas import Value
 from bot.agent.references.tables import BadReference, Cell
 from tools.render.numbers import name_words
 
 _CHANGES = {"change", "growth", "delta", "yoy", "mom", "wow", "qoq"}
 _FROM, _TO = just_before("from"), just_before("to")
+_COMPARES = re.compile(
+    rf"(?:(?!{any_of('and but while with')})[^\d{FIGURE}])*?({MORE}|{LESS})"
+    rf"(?: +(?:than|of|the)\b|(?<=[dsew]) +(?!{any_of('at with on by in is was it')}))"
+    r"[a-z' ]{0,30}[ (]*[$€£]?"
+)
 _OTHER_SIDE = re.compile(rf"(?:{COMPARED_WITH}|\b(?:from|on))\.?(?: +(?:the|in))? +[$€£]?$")
 
 
@@ -35,13 +40,15 @@ def check_row(figure: Span, cells: Mapping[Span, Cell], prose: Prose, naming: Na
 
 
 def check_movement(figure: Span, cells: Mapping[Span, Cell], prose: Prose) -> None:
-    """In "rose from 5 to 3" and "3, up from 5", the word has to fit the two cells."""
+    """In "rose from 5 to 3" and "3, ahead of Peru's 5", the word has to fit the two cells."""
     earlier = [each for each in _alike(figure, cells, prose) if each[0].start < figure.start]
     if not earlier:
         return
     (span, first), second = earlier[-1], cells[figure]
     if first.number is None or second.number is None:
         return
+    if compared := _COMPARES.fullmatch(prose.between(span, figure)):
+        check_sign(Direction(compared[1], adjacent=False), first.number - second.number)
     if _FROM.search(prose.before(figure)):
         said = direction_of(figure, prose, near=False) or direction_of(span, prose, near=False)
         change = first.number - second.number

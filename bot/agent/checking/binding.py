@@ -78,7 +78,11 @@ class Binder:
         named = self._naming.rows(numeral, table)
         if len(rows) == len(table.rows):
             return next((c for c in equal if named and c.row in named.rows), equal[0])
-        if not named or not all(group and group <= rows for group in named.groups):
+        # Rows with the very same labels cannot be told apart by any name.
+        names = {table.row_name(row) for row in rows}
+        if not named or not all(group & rows for group in named.groups):
+            return None
+        if any(table.row_name(row) not in names for row in named.rows):
             return None
         return next(cell for cell in equal if cell.row in named.groups[0])
 

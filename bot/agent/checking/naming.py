@@ -17,7 +17,7 @@ _ATTACHES = re.compile(
 # "176 units for $174 in 2025" and "$1,672 on 295 orders for weekdays" name one row twice.
 _GOES_WITH_NEXT = re.compile(
     rf"(?: +[a-z]+){{0,2}} +(?:\(|(?:for|on|across|over|worth) +)[$€£]?{FIGURE}"
-    rf"|(?: +[a-z]+){{0,2}} +(?:from|and) +{FIGURE} +[a-z]+s\b"
+    rf"|(?: +[a-z]+){{0,2}} +(?:from|and|of)(?: +(?:the|our))? +{FIGURE}(?: +\w+)? +[a-z]+s\b"
 )
 _JOINS_NAMES = re.compile(rf" *(?:,|,? *(?:&|{any_of('and und y et e')}))(?: +the)? *")
 _JOINS_FIGURES = re.compile(
@@ -125,8 +125,9 @@ class Naming:
             phrase = prose.between(figure, following) + FIGURE + prose.after(following)
             if following.end <= name.start and _GOES_WITH_NEXT.match(phrase):
                 figure = following
-        has_its_own = re.match(rf"'s\b| *[(:] *[$€£\d{FIGURE}]", prose.after(name))
-        return not has_its_own and bool(_ATTACHES.fullmatch(prose.between(figure, name)))
+        gap, after = prose.between(figure, name), prose.after(name)
+        has_its_own = re.match(rf" *[(:] *[$€£\d{FIGURE}]", after) and not gap.endswith(" in ")
+        return not (has_its_own or after.startswith("'s")) and bool(_ATTACHES.fullmatch(gap))
 
     def _series(self, place: int) -> tuple[int, int]:
         """Its position among figures such as "12, 9 and 5" or "$195 vs. $190", and their number."""

@@ -28,7 +28,7 @@ FALLS = any_of(
     " sank gesunken fiel ruckgang bajo cayo caiu disminuyo baisse diminue diminuito daalde gedaald"
 )
 # They compare two things: "5% more than", "ahead by 5".
-MORE = any_of("more higher above larger bigger greater longer ahead leads? beats? mehr hoher mas")
+MORE = any_of("more higher above larger bigger greater longer ahead leads? beats? exceeds? mehr")
 LESS = any_of("less fewer lower below smaller shorter behind trails? weniger niedriger menos")
 ABOUT = just_before(
     "about around roughly approximately approx some nearly almost close_to over under rund etwa"

@@ -6,11 +6,12 @@ from bot.agent.checking.numerals import SCALES
 from bot.agent.checking.prose import Prose, Span
 from bot.agent.references.formulas import Value
 from bot.agent.references.tables import BadReference
-from tools.render.numbers import POINTS, SYMBOLS, format_number, with_direction
+from tools.render.numbers import POINTS, SYMBOLS, format_number, is_currency, with_direction
 
 _SIGN = re.compile(r"[$€£¥₹] ?$")
 _PERCENT = re.compile(r" ?(?:%|per ?cent\b(?!age))")
 _POINTS = r" ?(?:%|pp\b|(?:percentage )?points?\b)"
+_NOT_MONEY = re.compile(r" ?(?:[x×]|times|seconds|minutes|hours|days|weeks|months|years)\b")
 _MARKUP = re.compile(r"[\\*`~|]|(?<![^\W_])_|_(?![^\W_])|\](?=[(\[:])|&(?=#?\w+;)|<(?=\S)|^[#>+-]")
 
 
@@ -29,7 +30,10 @@ def figure_text(at: Span, value: Value, prose: Prose, has_direction: bool) -> tu
     if unit and (doubled := re.match(again or rf" ?(?:{own})(?!\w)", after)):
         end += doubled.end()
     unsigned = has_direction or value.is_change
-    text = format_number(abs(number) if unsigned else number, unit, places=value.places)
+    places = 2 if value.places is None and is_currency(unit) and _has_cents(value) else value.places
+    text = format_number(abs(number) if unsigned else number, unit, places=places)
+    if not unit and _NOT_MONEY.match(after):
+        text = re.sub(r"(?<=\.\d)0$", "", text)
     if value.is_change and not has_direction:
         text = with_direction(number, text)
     return Span(start, end), text
@@ -40,6 +44,13 @@ def cell_text(at: Span, prose: Prose) -> str:
     text = prose.text[at.start : at.end]
     in_code = prose.text.count("`", 0, at.start) % 2
     return text.replace("`", "'") if in_code else _MARKUP.sub(r"\\\g<0>", text)
+
+
+def _has_cents(value: Value) -> bool:
+    """Whether a whole amount comes from amounts that have cents, and so should show its own."""
+    numbers = [each.number for each in value.compares or ()]
+    column = value.cell.table.numbers[value.cell.column] if value.cell else []
+    return not value.number % 1 and any(number and number % 1 for number in (*numbers, *column))
 
 
 def _check_scale(value: Value, after: str) -> None:

@@ -14,8 +14,8 @@ say which: {{sum(first(r1.revenue, 5))}}, {{sum(r1.revenue[USA], r1.revenue[Cana
 (percentage points between percentages); delta(from, to) gives the amount, "down 26.95". After \
 "fell" or before "lower", the word is left out.
 - {{diff(a, b)}} is a minus b, {{ratio(a, b)}} is a over b, #{{rank(r1.revenue[USA])}} is a rank.
-- References nest, and take + - * / and round(x, places). Constants only convert units: \
-{{r1.avg_ms / 60000}} minutes.
+- References nest, and take + - * /, abs(x) and round(x, places). Constants only convert \
+units: {{r1.avg_ms / 60000}} minutes.
 Type names, years, dates and the question's own conditions ("top 5", "orders over 100") as usual, \
 and a currency sign or unit if you know it. Put each figure next to the name of its row. A number \
 that you write into a SELECT is not data."""

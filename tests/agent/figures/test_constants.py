@@ -60,6 +60,8 @@ def test_a_number_that_was_merely_selected_proves_nothing(sql):
         "SELECT sum(CASE WHEN x > 50 THEN 1 ELSE 0 END) FROM orders",
         "SELECT avg(CASE WHEN x > 5 THEN 100.0 ELSE 0 END) FROM orders",
         "SELECT sum(1) FROM orders",
+        "SELECT 100.0 * sum(x > 600) / count(*) AS pct FROM orders",
+        "SELECT sum(EXISTS(SELECT 1 FROM orders b WHERE b.x > a.x)) AS n FROM orders a",
         "SELECT count(1) FROM orders",
         "SELECT round(max(id), 2) FROM orders",
         "SELECT coalesce(sum(x), 0) FROM orders WHERE id > 5",

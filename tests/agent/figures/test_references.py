@@ -18,7 +18,8 @@ FALL = "{{change(r2.revenue[2024], r2.revenue[2025])}}"
     [
         ("{{r1.revenue[Spain]}}", "4,180.50"),
         ("{{ R1.Revenue['spain'] }} and {r1.orders[Peru]}", "4,180.50 and 2"),
-        ("${{r1.revenue[France]}}", "$3,020"),
+        ("${{r1.revenue[France]}}", "$3,020.00"),
+        ("{{r1.revenue[Spain]}} minutes", "4,180.5 minutes"),
         ("{{sum(r1.revenue)}} in {{count(r1)}} countries", "8,999.75 in 4 countries"),
         ("{{avg(r1.orders)}}, {{max(r1.orders)}}", "7, 12"),
         ("{{share(r1.revenue[Spain], sum(r1.revenue))}}%", "46.5%"),

@@ -95,7 +95,7 @@ class Tracer:
             return _renewed(node, self._any(each for arm in arms(node) for each in arm))
         if isinstance(node, exp.Count):
             return {_from_data(node), *((size, size) for size in self._statement.inner_limits)}
-        if isinstance(node, (exp.Ntile, *CLOCKS)):
+        if isinstance(node, (exp.Ntile, exp.Predicate, exp.Connector, *CLOCKS)):
             return {_from_data(node)}
         if isinstance(node, exp.Alias | exp.Paren | exp.Cast | exp.Ordered):
             return self._of(node.this)
