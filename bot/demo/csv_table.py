@@ -1,7 +1,8 @@
 """One CSV file as a DuckDB table. What DuckDB would have to guess at is refused or pointed out."""
 
+import csv
 import re
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 
 import duckdb
@@ -12,6 +13,13 @@ from tools.errors import SetupError
 _OPTIONS = (
     "header = true, sample_size = -1, comment = '', nullstr = ['', 'n/a', 'N/A', '#N/A', 'NULL']"
 )
+_FAILED_FORMULA = re.compile(r"#(DIV/0!|VALUE!|REF!|NAME\?|NUM!|NULL!|ERROR!)|NaN")
+_DATES_IN_WORDS = [
+    form.replace("%b", month)
+    for form in ("%d %b %Y", "%d-%b-%Y", "%b %d, %Y", "%b %d %Y")
+    for month in ("%b", "%B")
+]
+_MOST_TITLE_ROWS = 10
 _EMPTY_ROW = re.compile(r"[\s,;]*")
 _DECIMAL_COMMA = r"-?(\d+|\d{1,3}(\.\d{3})+),\d\d?"
 _DECIMAL_POINT = r"-?(\d+|\d{1,3}(,\d{3})+)\.\d\d?"
@@ -31,8 +39,7 @@ def import_csv(database: duckdb.DuckDBPyConnection, file: Path, scratch: Path) -
     """Returns warnings about what was read."""
     table = re.sub(r"\W+", "_", file.stem.lower())
     try:
-        with file.open(encoding="utf-8-sig") as lines, scratch.open("w", encoding="utf-8") as kept:
-            kept.writelines(line for line in lines if not _EMPTY_ROW.fullmatch(line))
+        failed = _tidy(database, file, scratch)
         cells = _Cells(database, scratch)
         _check_shape(cells)
         _check_dates(cells)
@@ -40,11 +47,48 @@ def import_csv(database: duckdb.DuckDBPyConnection, file: Path, scratch: Path) -
         database.execute(f'CREATE TABLE "{table}" AS FROM {read}', [str(scratch)])
     except UnicodeDecodeError:
         raise SetupError(f"{file.name} is not UTF-8. Save it as UTF-8 CSV.") from None
-    except (duckdb.Error, SetupError) as error:
+    except (duckdb.Error, csv.Error, SetupError) as error:
         cause = " ".join(str(error).splitlines()[:3])
         raise SetupError(f"Cannot read {file.name}: {cause}") from None
     types = {name: kind for name, kind, *_ in database.execute(f'DESCRIBE "{table}"').fetchall()}
-    return [f"{file.name}: {warning}" for warning in _warnings(cells, types)]
+    for name in (name for name, kind in types.items() if kind == "VARCHAR" and cells.filled[name]):
+        _convert_dates_in_words(database, table, name)
+    if failed:
+        more = f" and {len(failed) - 3:,} more" if failed[3:] else ""
+        failed = [f"{', '.join(failed[:3])}{more}: no value, so read as empty."]
+    return [f"{file.name}: {warning}" for warning in [*failed, *_warnings(cells, types)]]
+
+
+def _tidy(database: duckdb.DuckDBPyConnection, file: Path, scratch: Path) -> list[str]:
+    """Copies the table without titles, empty rows and padding. Names the cells that it emptied."""
+    with file.open(encoding="utf-8-sig") as lines, scratch.open("w", encoding="utf-8") as kept:
+        kept.writelines(line for line in lines if not _EMPTY_ROW.fullmatch(line))
+    if not scratch.stat().st_size:
+        raise SetupError("It has no rows.")
+    sniff = f"SELECT Delimiter FROM sniff_csv(?, {_OPTIONS})"
+    [(delimiter,)] = database.execute(sniff, [str(scratch)]).fetchall()
+    failed = []
+    with file.open(encoding="utf-8-sig") as lines, scratch.open("w", encoding="utf-8") as kept:
+        reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+        stripped = ((reader.line_num, [cell.strip() for cell in row]) for row in reader)
+        rows = ((line, row) for line, row in stripped if any(row))
+        top = list(islice(rows, _MOST_TITLE_ROWS + 1))
+        # A title has only its first cell. So has every row of a table of one column.
+        titles = next((number for number, (_, row) in enumerate(top) if any(row[1:])), 0)
+        writer = csv.writer(kept, delimiter=delimiter, lineterminator="\n")
+        for line, row in chain(top[titles:], rows):
+            failed += [f"{cell} on line {line}" for cell in row if _FAILED_FORMULA.fullmatch(cell)]
+            writer.writerow("" if _FAILED_FORMULA.fullmatch(cell) else cell for cell in row)
+    return failed
+
+
+def _convert_dates_in_words(database: duckdb.DuckDBPyConnection, table: str, name: str) -> None:
+    column = '"' + name.replace('"', '""') + '"'
+    day = f"try_strptime({column}, {_DATES_IN_WORDS})"
+    # Read with %Y, "15 Jan 24" is a day of the year 24.
+    all_are = f'SELECT count({column}) = count_if(year({day}) > 999) FROM "{table}"'
+    if database.execute(all_are).fetchall() == [(True,)]:
+        database.execute(f'ALTER TABLE "{table}" ALTER {column} TYPE DATE USING {day}')
 
 
 class _Cells:

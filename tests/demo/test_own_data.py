@@ -44,6 +44,8 @@ def test_a_folder_of_csv_files_becomes_a_source(tmp_path):
     "content",
     [
         "Sales report\nwho,n\na,1\nb,2\n",
+        "Sales export,,\n,,\nday,who,n\n2030-01-02,a,3",
+        "Sales export\nMarch\n\nwho;n\na;1\nb;2",
         "sep=;\nid;who;n\n1;a;1\n2;b;2\n",
         "order,n\n#1,1\n#2,1\n3,1\n",
         "\ufeffwho;n\r\na;1\r\n\r\nb;2\r\n",
@@ -73,7 +75,7 @@ def test_any_other_file_is_refused(tmp_path):
     ("content", "cause"),
     [
         (b"", "no rows"),
-        (b"Sales report,,\nday,who,n\n2030-01-02,a,1", "Remove any title"),
+        (b"Sales report,March,\nday,who,n\n2030-01-02,a,1", "Remove any title"),
         (b"day,n\n01/02/2030,1\n03/04/2030,2", '"day" either the day or the month'),
         (b"due,paid\n02/01/2030,02/15/2030", '"due" either the day or the month'),
         (b"day;n\n15.02.24;1\n16.02.24;2", "two-digit year"),
@@ -98,3 +100,26 @@ def test_amounts_read_as_text_unclear_points_and_a_total_row_are_pointed_out(tmp
 
 def test_dots_in_a_code_are_not_taken_for_thousands(tmp_path):
     assert imported(tmp_path, "host;n\n10.0.0.1;1,5") == [("10.0.0.1", 1.5)]
+
+
+def test_spaces_around_cells_are_not_part_of_them(tmp_path):
+    content = 'who, city, n\nAna, Lisbon, 3\nBo , "Porto, Norte", 4'
+    query = "SELECT who, n FROM sales WHERE city IN ('Lisbon', 'Porto, Norte')"
+    assert imported(tmp_path, content, query) == [("Ana", 3), ("Bo", 4)]
+
+
+@pytest.mark.parametrize("cell", ["#DIV/0!", "NaN", "#REF!"])
+def test_a_failed_formula_is_named_and_its_column_stays_a_number(tmp_path, capsys, cell):
+    content = f"who,n\n\na,1\nb,{cell}\nc,2"
+    assert imported(tmp_path, content, "SELECT sum(n) FROM sales") == [(3,)]
+    assert f"{cell} on line 4" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("day", ["15 Jan 2024", "15 January 2024", '"Jan 15, 2024"', "15-JAN-2024"])
+def test_a_date_in_words_is_a_date(tmp_path, day):
+    assert imported(tmp_path, f"day,n\n{day},1\n,2") == [(date(2024, 1, 15), 1), (None, 2)]
+
+
+def test_a_column_that_is_only_partly_dates_loses_nothing(tmp_path):
+    rows = imported(tmp_path, "day,short\n15 Jan 2024,15 Jan 24\nsoon,16 Jan 24")
+    assert rows == [("15 Jan 2024", "15 Jan 24"), ("soon", "16 Jan 24")]
