@@ -37,10 +37,10 @@ spec:
           readinessProbe:
             httpGet: {path: /healthz, port: http}
             timeoutSeconds: 5
-          # A frozen replica keeps its questions until it is killed.
+          # Not /healthz: a restart would not mend the state database or Slack.
           livenessProbe:
-            httpGet: {path: /healthz, port: http}
-            timeoutSeconds: 5
+            httpGet: {path: /livez, port: http}
+            timeoutSeconds: 30
           lifecycle:
             preStop: # Lets the Service drop the pod before its port closes.
               exec: {command: [sleep, "5"]}

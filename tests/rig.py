@@ -17,7 +17,6 @@ from bot.cli.serve import serving
 from bot.cli.settings import load_settings
 from bot.cli.wiring import Parts
 from bot.demo.slack import StandIn
-from bot.jobs.places import Places
 from bot.jobs.queue import Queue
 from bot.slack.manifest import load_manifest
 from bot.state.tables.work import work
@@ -74,8 +73,8 @@ def _template():
     urls = {name: f"sqlite:///{folder.name}/{file}" for name, file in files.items()}
     with Parts(load_settings(urls)) as parts:
         grant(parts)
-        queue = Queue(parts.state, steps=None, places=Places(64))
-        queue.launch({}, {})  # DBOS makes its tables and queues.
+        queue = Queue(parts.state, steps=None, concurrency=64)
+        queue.launch({}, [])  # DBOS makes its tables and queues.
         queue.drain(0)
         queue.replica.leave()
     return folder

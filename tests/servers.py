@@ -162,6 +162,37 @@ class MariaDB(Server):
         )
 
 
+class PgBouncer(Server):
+    """In front of a `Postgres`, with its default settings but for the mode."""
+
+    scheme, admin, home = "postgresql", "postgres", "postgres"
+    stop_signal = signal.SIGTERM
+    connect = Postgres.connect
+
+    def __init__(self, postgres, mode):
+        require(_find("pgbouncer"), "PgBouncer")
+        super().__init__()
+        self._numbers = postgres._numbers
+        (self.folder / "users").write_text(f'"postgres" "{PASSWORD}"')
+        (self.folder / "ini").write_text(
+            f"[databases]\n* = host=127.0.0.1 port={postgres.port}\n"
+            f"[pgbouncer]\nlisten_addr = 127.0.0.1\nlisten_port = {self.port}\n"
+            f"unix_socket_dir =\nauth_file = users\npool_mode = {mode}\n"
+            "default_pool_size = 40\n"  # In session mode, each connection of two replicas.
+        )
+
+    def command(self):
+        return [_find("pgbouncer"), "ini"]
+
+    def __enter__(self):
+        self.start()
+        return self
+
+    def __exit__(self, *_):
+        self.stop()
+        shutil.rmtree(self.folder)
+
+
 def require(present, what):
     if not present:
         stop = pytest.fail if os.environ.get("REQUIRE_ENGINES") else pytest.skip

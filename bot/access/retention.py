@@ -21,7 +21,7 @@ def expire(state: State, days: float, audit_days: float) -> None:
     in_use = sa.exists().where(
         questions.c.channel == threads.c.channel, questions.c.thread_ts == threads.c.thread_ts
     )
-    with state.begin(lock="retention") as connection:
+    with state.begin(lock="retention", bulk=True) as connection:
         _erase(connection, ended & ~questions.c.erased & (questions.c.asked_at < now - days * DAY))
         connection.execute(
             questions.delete().where(ended, questions.c.asked_at < now - ids_days * DAY)
@@ -36,7 +36,7 @@ def expire(state: State, days: float, audit_days: float) -> None:
 
 def forget_thread(state: State, channel: str, thread_ts: str) -> int:
     thread = (questions.c.channel == channel) & (questions.c.thread_ts == thread_ts)
-    with state.begin(lock="retention") as connection:
+    with state.begin(lock="retention", bulk=True) as connection:
         count = _forget(connection, thread)
         # The log outlives questions, and files a direct message under its person.
         direct = sa.func.substr(audit.c.channel, 1, 1).in_(("U", "W"))
@@ -50,7 +50,7 @@ def forget_thread(state: State, channel: str, thread_ts: str) -> int:
 def forget_person(state: State, user: str) -> int:
     """Their questions and comments go, and so does any stored exchange that quoted them."""
     quoted = sa.cast(questions.c.outcome["quoted"], sa.Text).contains(f'"{user}"', autoescape=True)
-    with state.begin(lock="retention") as connection:
+    with state.begin(lock="retention", bulk=True) as connection:
         count = _forget(connection, (questions.c.user == user) | quoted)
         for table in (feedback, requests):
             connection.execute(table.delete().where(table.c.user == user))

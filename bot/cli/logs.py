@@ -2,6 +2,7 @@
 
 import json
 import logging
+import os
 import re
 import threading
 import traceback
@@ -9,6 +10,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from bot.cli.settings import Settings, misspellings
+from bot.state.database import STATE_DOWN
 
 log = logging.getLogger(__name__)
 _STANDARD = frozenset([*vars(logging.makeLogRecord({})), "message", "asctime", "taskName"])
@@ -27,6 +29,8 @@ class OneLine(logging.Formatter):
             # An exception's message can quote a row, so only its type and its path are kept.
             frames = reversed(traceback.extract_tb(error.__traceback__)[-8:])
             fields["error"] = type(error).__name__
+            if cause := _safe_cause(error):
+                fields["cause"] = cause
             fields["at"] = " < ".join(f"{Path(f.filename).name}:{f.lineno}" for f in frames)
         fields = {
             name: value if isinstance(value, int | float) else self.redact(str(value))
@@ -41,6 +45,13 @@ class OneLine(logging.Formatter):
             return json.dumps({"time": time, "level": level, "event": event} | fields)
         pairs = (f"{name}={json.dumps(value)}" for name, value in fields.items() if value != "")
         return " ".join([time, level, _SPACING.sub(" ", event).strip(), *pairs])
+
+
+def _safe_cause(error: BaseException) -> str:
+    """The system's errors, and the state's about its connection or disk, quote no rows."""
+    if isinstance(error, STATE_DOWN):
+        return str(getattr(error, "orig", error)).partition("\n")[0][:200]
+    return os.strerror(error.errno) if isinstance(error, OSError) and error.errno else ""
 
 
 def start_logging(settings: Settings) -> None:

@@ -11,12 +11,9 @@ from typing import NoReturn
 
 import click
 
-from bot.cli import web
 from bot.cli.logs import start_logging
 from bot.cli.wiring import Parts
-from bot.slack.inbound.messages import MessageListener
-from bot.slack.inbound.receiver import Receiver
-from bot.slack.inbound.socket_mode import SocketMode
+from bot.slack.inbound import socket_mode
 from tools.errors import SetupError, ToolError
 
 log = logging.getLogger(__name__)
@@ -29,7 +26,7 @@ def run(parts: Parts) -> None:
     """Serve Slack: by Socket Mode if SLACK_APP_TOKEN is set, otherwise by HTTP on HOST:PORT."""
     start_logging(parts.settings)
     with serving(parts):
-        gc.freeze()  # The collector need not look through the libraries again and again.
+        gc.freeze()  # Spares the garbage collector the objects of imported libraries.
         wait_for_signal()
     leave(parts)
 
@@ -45,27 +42,25 @@ def serving(parts: Parts) -> Iterator[int]:
     if not parts.sources:
         raise SetupError("DATABASE_URL is not set. Run: datadesk init")
 
-    by_socket, ready = bool(settings.slack_app_token), threading.Event()
-    secret = "" if by_socket else settings.slack_signing_secret
-    messages = MessageListener(parts.slack, parts.intake, parts.audiences)
-    receiver = Receiver(parts.slack_app(secret), messages, secret)
+    from bot.cli import web  # Flask and DBOS are slow to import.
+
+    token, worker = settings.slack_app_token, parts.worker
+    app = parts.slack_app("" if token else settings.slack_signing_secret)
+    routes = web.application(None if token else app, worker.health, worker.metrics.render)
     with ExitStack() as running:
-        parts.worker.start()
-        running.callback(parts.worker.stop)
-        metrics = parts.worker.metrics.render
-        routes = web.application(None if by_socket else receiver, ready.is_set, metrics)
+        worker.start()
+        running.callback(worker.stop)
         port = running.enter_context(web.listening(routes, settings.host, settings.port, LISTENERS))
-        if by_socket:
-            socket = SocketMode(receiver, parts.slack, settings.slack_app_token, LISTENERS)
-            running.callback(socket.close)
-        threading.Thread(target=_inspect_sources, args=[parts], daemon=True).start()
-        ready.set()
-        mode = "socket" if by_socket else "http"
-        log.info(
-            "ready", extra={"mode": mode, "port": port, "replica": parts.worker.queue.replica.id}
+        worker.health.is_receiving = (
+            running.enter_context(socket_mode.connected(app, token, LISTENERS))
+            if token
+            else lambda: True
         )
+        threading.Thread(target=_inspect_sources, args=[parts], daemon=True).start()
+        mode = "socket" if token else "http"
+        log.info("ready", extra={"mode": mode, "port": port, "replica": worker.queue.replica.id})
         yield port
-        ready.clear()
+        worker.health.is_receiving = lambda: False
         log.info("draining")
 
 

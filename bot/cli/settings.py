@@ -78,6 +78,7 @@ class Settings(BaseModel, frozen=True):
     allow_untested_engines: bool = False
     no_profile_sources: Names = frozenset()
     state_url: DatabaseUrl = Field("sqlite:///datadesk.db", repr=False)
+    state_timeout_seconds: Seconds = 10
 
     max_rounds: Count = 8
     max_rows: Count = 50

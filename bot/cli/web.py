@@ -3,47 +3,49 @@
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from http import HTTPStatus
 from typing import Any
-from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
+from wsgiref.types import WSGIApplication
 
-from slack_bolt import BoltRequest, BoltResponse
+from flask import Flask, Response, request
+from slack_bolt import App
+from slack_bolt.adapter.flask.handler import to_bolt_request, to_flask_response
 from waitress import wasyncore
 from waitress.server import BaseWSGIServer, create_server
 
-from bot.slack.inbound.receiver import Receiver
+from bot.jobs.health import Health
 from tools.errors import SetupError
 
 MAX_REQUEST_BYTES = 2_000_000
 
 
-def application(
-    receiver: Receiver | None, is_ready: Callable[[], bool], metrics: Callable[[], bytes]
-) -> WSGIApplication:
-    """Plain WSGI: a framework would cost more than storing the question does."""
+def application(slack: App | None, health: Health, metrics: Callable[[], bytes]) -> Flask:
+    web = Flask(__name__, static_folder=None)
 
-    def respond(environ: WSGIEnvironment) -> BoltResponse:
-        match environ["REQUEST_METHOD"], environ["PATH_INFO"]:
-            case "POST", "/slack/events" if receiver:
-                request = _slack_request(environ)
-                return receiver.receive(request) if request else BoltResponse(status=400)
-            case "GET" | "HEAD", "/healthz" if is_ready():
-                return BoltResponse(status=200, body="ok\n")
-            case "GET" | "HEAD", "/healthz":
-                return BoltResponse(status=503, body="not ready\n")
-            case "GET" | "HEAD", "/metrics":
-                headers = {"content-type": "text/plain; version=0.0.4"}
-                return BoltResponse(status=200, body=metrics().decode(), headers=dict(headers))
-        return BoltResponse(status=404, body="not found\n")
+    @web.get("/livez")
+    def live() -> Response:
+        return Response("ok\n", mimetype="text/plain")
 
-    def serve(environ: WSGIEnvironment, start: StartResponse) -> list[bytes]:
-        response = respond(environ)
-        status, body = HTTPStatus(response.status), response.body.encode()
-        headers = response.first_headers() | {"content-length": str(len(body))}
-        start(f"{status.value} {status.phrase}", list(headers.items()))
-        return [] if environ["REQUEST_METHOD"] == "HEAD" else [body]
+    @web.get("/healthz")
+    def healthy() -> Response:
+        faults = health.faults()
+        lines = [*(faults or ["ok"]), *health.warnings()]
+        return Response("\n".join(lines) + "\n", 503 if faults else 200, mimetype="text/plain")
 
-    return serve
+    @web.get("/metrics")
+    def measured() -> Response:
+        return Response(metrics(), content_type="text/plain; version=0.0.4")
+
+    if slack:
+
+        @web.post("/slack/events")
+        def events() -> Response:
+            try:
+                parsed = to_bolt_request(request)
+            except (ValueError, TypeError, AttributeError, LookupError, RecursionError):
+                return Response(status=400)  # Bolt parses the body before it checks the sender.
+            return to_flask_response(slack.dispatch(parsed))
+
+    return web
 
 
 @contextmanager
@@ -87,16 +89,3 @@ def listening(application: WSGIApplication, host: str, port: int, threads: int) 
         thread.join()
         server.task_dispatcher.shutdown()
         wasyncore.close_all(sockets)
-
-
-def _slack_request(environ: WSGIEnvironment) -> BoltRequest | None:
-    body = environ["wsgi.input"].read().decode(errors="replace")
-    headers = {
-        "content-type": environ.get("CONTENT_TYPE", ""),
-        "x-slack-request-timestamp": environ.get("HTTP_X_SLACK_REQUEST_TIMESTAMP", "0"),
-        "x-slack-signature": environ.get("HTTP_X_SLACK_SIGNATURE", ""),
-    }
-    try:
-        return BoltRequest(body=body, headers=headers)
-    except (ValueError, TypeError, AttributeError, LookupError, RecursionError):
-        return None  # Bolt reads the body before anything has checked who sent it.

@@ -67,7 +67,8 @@ class Parts(ExitStack):
 
     @cached_property
     def state(self) -> State:
-        return self.enter_context(closing(State(self.settings.state_url, self._clock)))
+        state = State(self.settings.state_url, self._clock, self.settings.state_timeout_seconds)
+        return self.enter_context(closing(state))
 
     @cached_property
     def sources(self) -> Mapping[str, Source]:

@@ -1,13 +1,13 @@
 """The job that gives one question its one final reply."""
 
 import logging
-from collections.abc import Callable
+from contextlib import closing
 from dataclasses import dataclass
 
 from bot.agent.answerer import Answerer
 from bot.agent.outcome import Outcome, crashed
-from bot.agent.steps import Caller
 from bot.agent.stored_answers import StoredAnswers
+from bot.jobs.caller import JobCaller
 from bot.jobs.metrics import Metrics
 from bot.jobs.queue import Queue
 from bot.slack.inbound.background import BackgroundReader
@@ -15,7 +15,7 @@ from bot.slack.outbound.progress import Progress, ProgressLimiter
 from bot.slack.outbound.replies import ReplySender, owe_files
 from bot.state.questions import Question, load_question
 from bot.state.work import Job, finish_work
-from tools.results import Json
+from tools.sources.connection_limit import ConnectionLimit
 
 log = logging.getLogger(__name__)
 
@@ -28,6 +28,7 @@ class Answering:
     replies: ReplySender
     limiter: ProgressLimiter
     queue: Queue
+    places: ConnectionLimit
     metrics: Metrics
 
     def run(self, job: Job) -> None:
@@ -44,9 +45,9 @@ class Answering:
                 outcome = crashed()
             else:
                 background = persistently(lambda: self.backgrounds.read(question))
-                caller = DurableCaller(self.queue, job)
-                outcome = self.answerer.answer(question, background, caller, progress)
-            progress.let_land()
+                with closing(JobCaller(self.queue, job, self.places, progress)) as caller:
+                    outcome = self.answerer.answer(question, background, caller, caller)
+            progress.wait_until_posted()
             shown, ts = persistently(lambda: self._deliver(job, question, outcome))
         except Exception:
             log.exception("question crashed", extra={"reference": question.id})
@@ -72,17 +73,3 @@ class Answering:
             spent = {"seconds": seconds, "tokens": shown.usage.total_tokens}
             log.info("question ended", extra={"reference": question.id} | fields | spent)
         return shown, ts
-
-
-@dataclass(frozen=True)
-class DurableCaller(Caller):
-    """Makes each model call, and each round of tools, a step of the job's workflow."""
-
-    queue: Queue
-    job: Job
-
-    def checkpoint(self, name: str, work: Callable[[], Json]) -> Json:
-        return self.queue.steps.run(name, work)
-
-    def stopped(self) -> bool:
-        return self.job.stopped or self.job.id in self.queue.stopped

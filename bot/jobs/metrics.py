@@ -1,16 +1,17 @@
 """What /metrics shows. No label names a channel, person or view: the port may be public."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, generate_latest
 
 from bot.agent.outcome import Outcome
+from tools.sources.source import Source
 
 SECONDS = (0.5, 1, 2, 5, 10, 20, 30, 60, 120, 300, 600)
 
 
 class Metrics:
-    def __init__(self, backlog: Callable[[], float]) -> None:
+    def __init__(self, backlog: Callable[[], float], sources: Mapping[str, Source]) -> None:
         self._registry = own = CollectorRegistry()
         self._questions = Counter(
             "datadesk_questions", "Questions ended.", ["status"], registry=own
@@ -26,6 +27,8 @@ class Metrics:
         Gauge(
             "datadesk_backlog", "Questions with no reply yet, on all replicas.", registry=own
         ).set_function(backlog)
+        self._sources = sources
+        self._down = Gauge("datadesk_source_down", "1 while it is down.", ["source"], registry=own)
 
     def count(self, outcome: Outcome, seconds: float) -> None:
         self._questions.labels(outcome.status).inc()
@@ -38,4 +41,6 @@ class Metrics:
             self._tokens.labels(kind).inc(getattr(outcome.usage, f"{kind}_tokens"))
 
     def render(self) -> bytes:
+        for name, source in self._sources.items():
+            self._down.labels(name).set(source.down_since is not None)
         return generate_latest(self._registry)

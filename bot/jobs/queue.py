@@ -1,40 +1,50 @@
 """DBOS as the queue: each owed job becomes a workflow, which DBOS runs, orders and recovers."""
 
 import logging
-from collections.abc import Callable, Iterator, Mapping
+import time
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import datetime
 
 from dbos import DBOS, DBOSConfig, DBOSPortableJSONSerializer, EnqueueOptions, WorkflowStatus
 
-from bot.jobs.places import Places
 from bot.jobs.replicas import OnlyProcess, Replica
 from bot.jobs.steps import StepFailed, Steps
 from bot.jobs.workflows import APPLICATION, VERSION, open_client
 from bot.state.database import State
-from bot.state.work import Job, fail_work, finish_work, load_job, owed_work, set_queue
+from bot.state.work import Job, fail_work, finish_work, load_job, owed_work, set_queued
 
 log = logging.getLogger(__name__)
 MOST_RECOVERIES = 5
 LIVE = ("ENQUEUED", "PENDING")
+# DBOS's queue for each kind of job. Those that wait on a source must not hold up notices.
+QUEUES = {"answer": "questions", "report": "queries", "attach_csv": "queries"}
+Chore = tuple[str, Callable[[], None]]  # A cron expression, and what to do then.
 
 
 class Queue:
-    def __init__(self, state: State, steps: Steps, places: Places) -> None:
+    def __init__(self, state: State, steps: Steps, concurrency: int) -> None:
         self.state = state
         self.steps = steps
-        self.places = places
+        # More questions are started than can be worked on, so that those who wait can say so, be
+        # stopped, and take turns (see `JobCaller`). Each costs a thread, hence these caps.
+        self._most_per_channel = max(2 * concurrency, 16)
+        self._threads = {"questions": 4 * self._most_per_channel, "queries": 32, "errands": 32}
         self.replica = OnlyProcess(state) if state.is_sqlite else Replica(state)
         self.owed: list[Job] = []  # On all replicas, as of the last hand-over.
         self.stopped: set[str] = set()
         self._client = open_client(state)
         self._running: set[str] = set()
         self._idle: set[str] = set()
+        self._handed_over_at = time.monotonic()
 
-    def launch(
-        self, jobs: Mapping[str, Callable[[Job], None]], recurring: Mapping[str, Callable[[], None]]
-    ) -> None:
-        """`jobs` says what to do for each kind, and `recurring` for each cron expression."""
+    @property
+    def is_stalled(self) -> bool:
+        return time.monotonic() - self._handed_over_at > self.state.timeout + 1
+
+    def launch(self, jobs: Mapping[str, Callable[[Job], None]], chores: Sequence[Chore]) -> None:
+        """`jobs` says what to do for each kind. One replica does each chore when it is due."""
         config: DBOSConfig = {
             "name": APPLICATION,
             "system_database_url": self.state.url.render_as_string(hide_password=False),
@@ -51,14 +61,14 @@ class Queue:
         logging.getLogger("dbos").propagate = True
         for kind, carry_out in jobs.items():
             self._declare_job(kind, carry_out)
-        scheduled = {cron: self._declare_recurring(work) for cron, work in recurring.items()}
+        scheduled = [(cron, self._declare_chore(work)) for cron, work in chores]
         DBOS.launch()
-        for name, places in self.places.by_queue.items():
-            DBOS.register_queue(name, worker_concurrency=places or 1, partition_concurrency=1)
+        for name, threads in self._threads.items():
+            DBOS.register_queue(name, worker_concurrency=threads, partition_concurrency=1)
         DBOS.apply_schedules(
             [
                 {"schedule_name": workflow.__name__, "workflow_fn": workflow, "schedule": cron}
-                for cron, workflow in scheduled.items()
+                for cron, workflow in scheduled
             ]
         )
 
@@ -67,28 +77,28 @@ class Queue:
         DBOS.destroy(destroy_registry=True, workflow_completion_timeout_sec=seconds)
 
     def hand_over(self) -> None:
+        """Give DBOS the jobs that it does not have yet."""
         with self.state.connection("read") as connection:
             owed = owed_work(connection)
-        if self.places.assign(owed):
+        if self._due(owed):
             with self.state.begin(lock="queue") as connection:
-                for queue, jobs in self.places.assign(owed_work(connection)).items():
-                    for job in jobs:
-                        options = _options(job, queue)
-                        self._client.enqueue_in_transaction(connection, options, job.run)
-                    set_queue(connection, jobs, queue)
                 owed = owed_work(connection)
+                for job in (due := self._due(owed)):
+                    self._client.enqueue_in_transaction(connection, _options(job), job.run)
+                set_queued(connection, due, True)
         self.owed, self.stopped = owed, {job.id for job in owed if job.stopped}
+        self._handed_over_at = time.monotonic()
         self.wake()
 
     def wake(self) -> None:
-        """Spare waiting jobs the second until DBOS next looks."""
-        for queue in {job.queue for job in self.owed if job.queue and job.run not in self._running}:
+        """DBOS polls once a second. This makes it look now."""
+        for queue in {_queue_of(job) for job in self.owed if job.run not in self._running}:
             DBOS.wake_queue(queue)
 
     def sweep(self) -> None:
         """See that every owed job has a workflow that will run, and delete the others."""
         with self.state.connection("read") as connection:
-            owed = [job for job in owed_work(connection) if job.queue]
+            owed = [job for job in owed_work(connection) if job.queued]
         stored = self._client.list_workflows(load_input=False, load_output=False)
         current = {one.workflow_id: one for one in stored if int(one.app_version or 0) >= VERSION}
         live = {id: one for id, one in current.items() if one.status in LIVE}
@@ -100,14 +110,23 @@ class Queue:
         # After an upgrade, a restore or `forget`.
         if missing := [job for job in owed if job.run not in current]:
             with self.state.begin(lock="queue") as connection:
-                set_queue(connection, missing, None)
+                set_queued(connection, missing, False)
         self._recover([one for one in live.values() if one.status == "PENDING"])
+
+    def _due(self, owed: list[Job]) -> list[Job]:
+        due, in_channel = [], Counter[str]()
+        for job in owed:
+            in_channel[job.channel] += 1
+            has_room = not job.channel or in_channel[job.channel] <= self._most_per_channel
+            if has_room and not job.queued:
+                due.append(job)
+        return due
 
     def _recover(self, started: list[WorkflowStatus]) -> None:
         for dead in self.replica.find_dead({str(one.executor_id) for one in started}):
             log.warning("taking over", extra={"replica": dead})
             DBOS.recover_workflows([dead])
-        # Ours, but in no thread for two sweeps: DBOS could not write, as on a full disk.
+        # Ours, but not running for two sweeps: DBOS could not write, as on a full disk.
         ours = {one.workflow_id for one in started if one.executor_id == self.replica.id}
         idle = ours - self._running
         if stuck := idle & self._idle:
@@ -131,7 +150,7 @@ class Queue:
                 if job := self.steps.persistently(lambda: load_job(self.state, run)):
                     carry_out(job)
 
-    def _declare_recurring(self, work: Callable[[], None]) -> Callable[[datetime, None], None]:
+    def _declare_chore(self, work: Callable[[], None]) -> Callable[[datetime, None], None]:
         def workflow(_due: datetime, _context: None) -> None:
             with self._workflow(work.__name__):
                 work()
@@ -151,12 +170,18 @@ class Queue:
             self._running.discard(id)
 
 
-def _options(job: Job, queue: str) -> EnqueueOptions:
+def _queue_of(job: Job) -> str:
+    """A question that was turned away has no channel, and is told so without waiting."""
+    is_turned_away = job.kind == "answer" and not job.channel
+    return "errands" if is_turned_away else QUEUES.get(job.kind, "errands")
+
+
+def _options(job: Job) -> EnqueueOptions:
     return {
         "workflow_name": job.kind,
         "workflow_id": job.run,
         "app_version": str(VERSION),
-        "queue_name": queue,
+        "queue_name": _queue_of(job),
         "queue_partition_key": job.lane,
         "priority": job.seq,  # Within a lane, the lowest goes first.
     }

@@ -1,12 +1,14 @@
 """How a process shows that it is alive, so that DBOS can be told whose jobs to recover."""
 
+import hashlib
 import uuid
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 
 import sqlalchemy as sa
 from filelock import FileLock, Timeout
 
-from bot.state.database import State
+from bot.state.connections import connect
+from bot.state.database import STATE_DOWN, State
 from tools.errors import SetupError
 
 
@@ -26,6 +28,9 @@ class OnlyProcess:
                 "process. Stop it, or put STATE_URL on PostgreSQL to run several."
             ) from None
 
+    def renew(self) -> None:
+        pass
+
     def find_dead(self, ids: set[str]) -> set[str]:
         return set()
 
@@ -34,42 +39,51 @@ class OnlyProcess:
 
 
 class Replica:
-    """On PostgreSQL a replica is alive while a connection of its own holds a lock on its id."""
+    """On PostgreSQL a replica is alive while a transaction of its own holds a lock on its id.
+
+    A transaction's lock, unlike a session's, works through any pooler. The server ends the
+    transaction of a replica that is frozen or cut off, once it has been idle for too long.
+    """
 
     def __init__(self, state: State) -> None:
         self.id = uuid.uuid4().hex
         self._state = state
-        self._connection: sa.Connection | None = None
+        self._engine = connect(state.url, 2, state.timeout)
+        self._held = ExitStack()
         self._unlocked: set[str] = set()
-        self._hold()
+        self.renew()
+
+    def renew(self) -> None:
+        """Take the lock in a new transaction, and only then end the old one."""
+        # With no parameters: those would hold a snapshot, which CREATE INDEX waits for.
+        hold = (
+            f"SET LOCAL idle_in_transaction_session_timeout = {self._state.timeout * 3000:.0f};"
+            f"SELECT pg_advisory_xact_lock_shared({_key(self.id)})"
+        )
+        with ExitStack() as new:
+            new.enter_context(self._engine.connect()).exec_driver_sql(hold)
+            old, self._held = self._held, new.pop_all()
+        old.close()
 
     def find_dead(self, ids: set[str]) -> set[str]:
-        """Those found unlocked twice running: after a database restart everyone needs a moment."""
-        try:
-            connection = self._hold()
-            unlocked = {id for id in ids - {self.id} if connection.scalar(_IS_FREE, {"id": id})}
-        except sa.exc.DBAPIError:
-            # Going on is safe: DBOS stops a displaced run at its next step, and posts are guarded.
-            self.leave()
-            self._hold()
-            return set()
-        dead, self._unlocked = unlocked & self._unlocked, unlocked
-        return dead
+        """Those found unlocked twice running: after an outage every replica needs a moment.
+
+        A mistake is safe: DBOS stops the displaced run at its next step, and posts are guarded.
+        """
+        before, self._unlocked = self._unlocked, set()
+        with self._state.connection("read") as connection:
+            self._unlocked = {
+                id
+                for id in ids - {self.id}
+                if connection.scalar(sa.select(sa.func.pg_try_advisory_xact_lock(_key(id))))
+            }
+        return before & self._unlocked
 
     def leave(self) -> None:
-        connection, self._connection, self._unlocked = self._connection, None, set()
-        if connection:
-            with suppress(sa.exc.DBAPIError):
-                connection.invalidate()  # Ends the session, and with it the lock.
-                connection.close()
-
-    def _hold(self) -> sa.Connection:
-        self._connection = self._connection or self._state.autocommit.connect()
-        self._connection.execute(_HOLD, {"id": self.id})
-        return self._connection
+        with suppress(*STATE_DOWN):
+            self._held.close()
+        self._engine.dispose()
 
 
-_KEY = sa.func.hashtextextended("datadesk:replica:" + sa.bindparam("id", type_=sa.Text), 0)
-# Shared, so that a session of ours that the server has not yet seen end does not block the next.
-_HOLD = sa.select(sa.func.pg_advisory_lock_shared(_KEY))
-_IS_FREE = sa.select(sa.func.pg_try_advisory_xact_lock(_KEY))
+def _key(id: str) -> int:
+    return int.from_bytes(hashlib.sha256(id.encode()).digest()[:7])

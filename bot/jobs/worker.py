@@ -1,6 +1,7 @@
 """Everything that a running bot does in the background: each kind of job, and what recurs."""
 
 import logging
+import math
 import threading
 import time
 from collections.abc import Callable
@@ -13,8 +14,8 @@ from bot.access.retention import expire
 from bot.agent.answerer import Answerer
 from bot.agent.stored_answers import StoredAnswers
 from bot.jobs.answering import Answering
+from bot.jobs.health import Health
 from bot.jobs.metrics import Metrics
-from bot.jobs.places import Places
 from bot.jobs.queue import Queue
 from bot.jobs.reporting import Reporting
 from bot.jobs.steps import Steps
@@ -27,8 +28,9 @@ from bot.slack.outbound.progress import ProgressLimiter, Style
 from bot.slack.outbound.replies import ReplySender
 from bot.slack.views.home import Home
 from bot.state.database import STATE_DOWN
-from bot.state.work import Job, finish_work, owed_work
+from bot.state.work import Job, finish_work
 from tools.errors import SetupError, ToolError
+from tools.sources.connection_limit import ConnectionLimit
 
 log = logging.getLogger(__name__)
 ERRAND_ATTEMPTS = 5
@@ -62,27 +64,30 @@ class Worker:
         self._stopping = threading.Event()
         self._threads: list[threading.Thread] = []
         self.steps = Steps(self.slack.pause, self._stopping.is_set)
-        self.queue = Queue(state, self.steps, Places(options.concurrency))
-        self.metrics = Metrics(self._backlog)
+        self.queue = Queue(state, self.steps, options.concurrency)
+        self.health = Health(self.queue, answers.gate.grants.sources)
+        self.metrics = Metrics(self._backlog, self.health.sources)
         self.limiter = ProgressLimiter(notices.poster, options.progress_style)
         replies = ReplySender(answers, notices.poster, notices.people)
+        places = ConnectionLimit(options.concurrency)
         self.answering = Answering(
-            answerer, answers, backgrounds, replies, self.limiter, self.queue, self.metrics
+            answerer, answers, backgrounds, replies, self.limiter, self.queue, places, self.metrics
         )
         reports = Reports(state, answerer.tools, self.schedules)
         self.reporting = Reporting(reports, replies, self.steps)
 
     def start(self) -> None:
+        # Until the end of the drain, or another replica would take over jobs that still run.
+        self._repeat(self.queue.replica.renew, 1, until=self.slack.closed)
         self.expire()
         jobs = {"answer": self.answering.run, "report": self.reporting.run}
         jobs |= dict.fromkeys(self._errands(self.notices), self._run_errand)
-        recurring = {
-            "*/5 * * * * *": self.schedules.owe_due_runs,
-            "*/5 * * * *": self.check_for_breakages,
-            "17 * * * *": self.expire,
-        }
-        self.queue.launch(jobs, recurring)
-        # These are for each process to do by itself, so they are no DBOS schedules.
+        chores = [
+            ("*/5 * * * * *", self.schedules.owe_due_runs),
+            ("17 * * * *", self.expire),
+        ]
+        self.queue.launch(jobs, chores)
+        # Every replica does these, so they are not DBOS schedules.
         self._repeat(self._hand_over, 1, woken_by=self.state.work_changed)
         self._repeat(self.queue.sweep, 2)
         self._repeat(self.limiter.tidy, 3)
@@ -90,13 +95,14 @@ class Worker:
     def stop(self) -> None:
         self._stopping.set()
         self.state.work_changed.set()
-        for thread in self._threads:
+        for thread in self._threads[1:]:
             thread.join(1)
         self.queue.drain(self.options.shutdown_seconds)
         deadline = time.monotonic() + 2
         while self.limiter.is_closing_any() and time.monotonic() < deadline:
             time.sleep(0.02)
         self.slack.closed.set()
+        self._threads[0].join(1)
         self.queue.replica.leave()
 
     def expire(self) -> None:
@@ -141,22 +147,25 @@ class Worker:
 
     def _hand_over(self) -> None:
         self.queue.hand_over()
-        # A job that has just struck itself off needs a moment to free its place and its lane.
+        # A job that has just finished needs a moment before DBOS sees its lane as free.
         if not self._stopping.wait(0.03):
             self.queue.wake()
 
     def _backlog(self) -> float:
-        try:
-            with self.state.connection("read") as connection:
-                return sum(job.kind == "answer" for job in owed_work(connection))
-        except STATE_DOWN:
-            return float("nan")
+        owed = sum(job.kind == "answer" for job in self.queue.owed)
+        return math.nan if self.queue.is_stalled else owed
 
     def _repeat(
-        self, task: Callable[[], None], seconds: float, woken_by: threading.Event | None = None
+        self,
+        task: Callable[[], None],
+        seconds: float,
+        woken_by: threading.Event | None = None,
+        until: threading.Event | None = None,
     ) -> None:
+        ended = until or self._stopping
+
         def loop() -> None:
-            while not self._stopping.is_set():
+            while not ended.is_set():
                 if woken_by:
                     woken_by.clear()
                 try:
@@ -166,8 +175,8 @@ class Worker:
                     log.warning("state database unavailable", exc_info=error)
                 except Exception:
                     log.exception("background task failed")
-                if not self._stopping.is_set():
-                    (woken_by or self._stopping).wait(seconds)
+                if not ended.is_set():
+                    (woken_by or ended).wait(seconds)
 
         self._threads.append(threading.Thread(target=loop, name=task.__name__, daemon=True))
         self._threads[-1].start()

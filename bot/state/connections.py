@@ -1,7 +1,5 @@
 """Reaching the bot's own database, on SQLite or PostgreSQL."""
 
-import json
-import re
 import sqlite3
 from contextlib import suppress
 from pathlib import Path
@@ -24,29 +22,23 @@ def parse_state_url(text: str) -> sa.URL:
     raise SetupError("STATE_URL must look like sqlite:///datadesk.db or postgresql://USER@HOST/DB.")
 
 
-def connect(url: sa.URL, connections: int, **options: Any) -> sa.Engine:
+def connect(url: sa.URL, connections: int, timeout: float, **options: Any) -> sa.Engine:
+    """No wait lasts over `timeout` seconds: for the pool, to connect, for a lock or a reply."""
+    options |= {
+        "pool_size": connections,
+        "max_overflow": 0,
+        "pool_timeout": timeout,
+        "hide_parameters": True,
+    }
     if url.get_backend_name() == "postgresql":
-        return sa.create_engine(
-            url,
-            pool_size=connections,
-            max_overflow=0,
-            json_serializer=_storable_json,
-            hide_parameters=True,
-            connect_args=watchful(url),
-            **options,
-        )
+        from bot.state.postgresql import create_engine  # psycopg is slow to import.
+
+        return create_engine(url, timeout, **options)
     # Made here so that only its owner can read it. An existing file is never opened and closed,
     # since that would drop every lock that this process holds on it.
     with suppress(FileExistsError):
         Path(str(url.database)).touch(0o600, exist_ok=False)
-    engine = sa.create_engine(
-        url,
-        pool_size=connections,
-        max_overflow=0,
-        hide_parameters=True,
-        connect_args={"timeout": 10},
-        **options,
-    )
+    engine = sa.create_engine(url, connect_args={"timeout": timeout}, **options)
 
     @sa.event.listens_for(engine, "connect")
     def prepare(connection: sqlite3.Connection, _: object) -> None:
@@ -61,16 +53,7 @@ def connect(url: sa.URL, connections: int, **options: Any) -> sa.Engine:
     return engine
 
 
-def watchful(url: sa.URL) -> dict[str, object]:
-    """Each end notices within seconds that the other's machine has vanished. By default that
-    takes two hours, for which PostgreSQL would keep a dead replica's locks."""
-    ours = {"keepalives_idle": 5, "keepalives_interval": 2, "keepalives_count": 3}
-    theirs = " ".join(f"-c tcp_{name}={value}" for name, value in ours.items())
-    options = f"{url.query.get('options', '')} {theirs} -c tcp_user_timeout=12000"
-    return ours | {"options": options, "connect_timeout": 5, "tcp_user_timeout": 12_000}
-
-
-def _storable_json(value: object) -> str:
-    """PostgreSQL takes JSON with a NUL or a lone surrogate, and then fails to look inside it."""
-    text = json.dumps(value, ensure_ascii=False).encode(errors="replace").decode()
-    return re.sub(r"(\\\\)|\\u0000", r"\1", text)
+def is_disk_failure(error: BaseException) -> bool:
+    name = getattr(error, "sqlite_errorname", "")
+    on_sqlite = name.startswith(("SQLITE_FULL", "SQLITE_IOERR"))
+    return on_sqlite or getattr(error, "sqlstate", "") in ("53100", "58030")

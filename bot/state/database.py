@@ -1,44 +1,55 @@
 """The bot's own database: its transactions, and bringing it to the current format."""
 
 import logging
+import math
 import os
 import threading
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, contextmanager, suppress
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any, Literal
 
 import sqlalchemy as sa
 from sqlalchemy.dialects import postgresql, sqlite
 
-from bot.state.connections import connect, parse_state_url
+from bot.state.connections import connect, is_disk_failure, parse_state_url
 from tools.errors import SetupError
 from tools.results import Json
 
 Clock = Callable[[], float]
 Row = Mapping[Any, Any]
 DAY = 86_400
+BULK_SECONDS = 600
 STATE_DOWN = (sa.exc.OperationalError, sa.exc.InterfaceError, sa.exc.TimeoutError)
 
 
 class State:
     """Never write to it from inside one of its own transactions: SQLite has only one writer."""
 
-    def __init__(self, url: str, clock: Clock = time.time) -> None:
+    def __init__(self, url: str, clock: Clock = time.time, timeout: float = 10) -> None:
         self.url = parse_state_url(url)
         self.is_sqlite = self.url.get_backend_name() == "sqlite"
         self.now = clock
+        self.timeout = timeout
         self.work_changed = threading.Event()
+        self._disk_failed_at = -math.inf
         try:
             # For transactions, DBOS's too. SQLite has one writer at a time, and threads that queue
             # for one connection are served sooner than threads that sleep and retry on its lock.
-            self.engine = connect(self.url, 1 if self.is_sqlite else 8)
-            self.autocommit = connect(self.url, 8, isolation_level="AUTOCOMMIT")
+            self.engine = connect(self.url, 1 if self.is_sqlite else 8, timeout)
+            self.autocommit = connect(self.url, 8, timeout, isolation_level="AUTOCOMMIT")
+            for engine in (self.engine, self.autocommit):
+                sa.event.listen(engine, "handle_error", self._note_error)
             self._migrate()
         except (sa.exc.DBAPIError, sa.exc.ArgumentError, OSError) as error:
             cause = str(getattr(error, "orig", error)).splitlines()[0]
             raise SetupError(f"Cannot open the state database: {cause}. Check STATE_URL.") from None
+
+    @property
+    def disk_is_failing(self) -> bool:
+        """A running bot writes every five seconds, so a full disk keeps showing."""
+        return time.monotonic() - self._disk_failed_at < 15
 
     def connection(self, use: Literal["read", "write"]) -> AbstractContextManager[sa.Connection]:
         """For statements that need not take effect together."""
@@ -47,9 +58,16 @@ class State:
         return self.autocommit.connect()
 
     @contextmanager
-    def begin(self, lock: str = "") -> Iterator[sa.Connection]:
-        """A transaction. Those that name the same lock run one at a time, in any process."""
-        with self.engine.begin() as connection:
+    def begin(self, lock: str = "", bulk: bool = False) -> Iterator[sa.Connection]:
+        """A transaction. Those that name the same lock run one at a time, in any process.
+
+        `bulk` is for statements that go through whole tables, and so may take minutes.
+        """
+        with self.engine.begin() as connection, ExitStack() as ending:
+            if bulk and not self.is_sqlite:
+                driver: Any = connection.connection.driver_connection
+                driver.timeout = BULK_SECONDS
+                ending.callback(setattr, driver, "timeout", self.timeout)
             connection.info["work"] = ""
             if self.is_sqlite:
                 connection.exec_driver_sql("BEGIN IMMEDIATE")
@@ -90,6 +108,10 @@ class State:
         self.autocommit.dispose()
         self.engine.dispose()
 
+    def _note_error(self, context: sa.engine.ExceptionContext) -> None:
+        if is_disk_failure(context.original_exception):
+            self._disk_failed_at = time.monotonic()
+
     def _version(self) -> str | None:
         with self.connection("read") as connection:
             if not sa.inspect(connection).has_table("datadesk_version"):
@@ -105,7 +127,7 @@ class State:
         logging.getLogger("alembic").setLevel(logging.WARNING)
         settings = config.Config()
         settings.set_main_option("script_location", str(folder).replace("%", "%%"))
-        with self.begin(lock="migrate") as connection:
+        with self.begin(lock="migrate", bulk=True) as connection:
             settings.attributes["connection"] = connection
             try:
                 command.upgrade(settings, "head")

@@ -10,7 +10,7 @@ from tools.errors import SetupError
 def copy_state(old: State, new: State) -> dict[str, int]:
     """Copy every row into an empty database, all or nothing. Return the counts by table."""
     counts = {}
-    with old.begin() as reader, new.begin(lock="migrate") as writer:
+    with old.begin(bulk=True) as reader, new.begin(lock="migrate", bulk=True) as writer:
         for table in tables.metadata.sorted_tables:
             if writer.execute(table.select().limit(1)).first():
                 raise SetupError("That database already holds datadesk state. Use an empty one.")
@@ -22,7 +22,7 @@ def copy_state(old: State, new: State) -> dict[str, int]:
                 writer.execute(table.insert(), [dict(row) for row in batch])
                 counts[table.name] += len(batch)
         # DBOS, in the new database, has never heard of the work that is still owed.
-        writer.execute(tables.work.work.update().values(queue=None))
+        writer.execute(tables.work.work.update().values(queued=False))
     return counts
 
 

@@ -34,20 +34,20 @@ def claim_post(state: State, key: str, channel: str, progress_of: str | None = N
 def release_post(state: State, key: str, made_before: float) -> None:
     """Withdraw an intent that is known to have had no effect. A newer one is someone else's."""
     unsent = posts.c.ts.is_(None) & (posts.c.intent_at <= made_before)
-    state.write(posts.delete().where(_THIS, unsent), post=key)
+    state.write(posts.delete().where(posts.c.key == key, unsent))
 
 
 def confirm_post(state: State, key: str, ts: str) -> None:
-    state.write(_UPDATE, post=key, ts=ts)
+    state.write(posts.update().where(posts.c.key == key).values(ts=ts))
 
 
 def mark_progress(state: State, key: str, question: str | None) -> None:
     """Note the question about which a post still says "working", or that it no longer does."""
-    state.write(_UPDATE, post=key, progress_of=question)
+    state.write(posts.update().where(posts.c.key == key).values(progress_of=question))
 
 
 def load_post(state: State, key: str) -> Post | None:
-    row = state.first(_LOAD, post=key)
+    row = state.first(posts.select().where(posts.c.key == key))
     return Post(**row) if row else None
 
 
@@ -56,8 +56,3 @@ def stale_progress(state: State, limit: int, but: list[str]) -> list[Post]:
     owed = sa.exists().where(work.c.id == posts.c.progress_of)
     stale = posts.select().where(posts.c.progress_of > "", posts.c.progress_of.not_in(but), ~owed)
     return [Post(**row) for row in state.read(stale.limit(limit))]
-
-
-_THIS = posts.c.key == sa.bindparam("post")
-_LOAD = posts.select().where(_THIS)
-_UPDATE = posts.update().where(_THIS)

@@ -22,7 +22,7 @@ class Job(NamedTuple):
     channel: str  # Set for a question that counts towards its channel's share of the queue.
     lane: str  # One lane's jobs run singly, in order.
     run: str  # The id of its workflow.
-    queue: str | None  # Once DBOS has it.
+    queued: bool  # DBOS has it.
     stopped: bool
     failed: bool  # DBOS gave up on it. What is left to do is to say so.
 
@@ -50,9 +50,9 @@ def owe(state: State, kind: str, **arguments: Any) -> None:
 
 
 def finish_work(connection: sa.Connection, job: Job) -> bool:
-    """Strike a job off. False if that was already done, by an earlier run of it."""
+    """Remove a job that is done. False if that was already done, by an earlier run of it."""
     connection.info["work"] = connection.info["work"] or "finished"
-    return connection.execute(_FINISH, {"run": job.run}).rowcount == 1
+    return connection.execute(work.delete().where(work.c.run == job.run)).rowcount == 1
 
 
 def owed_work(connection: sa.Connection) -> list[Job]:
@@ -61,17 +61,18 @@ def owed_work(connection: sa.Connection) -> list[Job]:
 
 
 def load_job(state: State, run: str) -> Job | None:
-    row = state.first(_LOAD, run=run)
+    row = state.first(_OWED.where(work.c.run == run))
     return Job(**row) if row else None
 
 
-def set_queue(connection: sa.Connection, jobs: list[Job], queue: str | None) -> None:
-    connection.execute(_SET_QUEUE, {"runs": [job.run for job in jobs], "queue": queue})
+def set_queued(connection: sa.Connection, jobs: list[Job], queued: bool) -> None:
+    these = work.c.run.in_([job.run for job in jobs])
+    connection.execute(work.update().where(these).values(queued=queued))
 
 
 def fail_work(state: State, job: Job) -> bool:
     """Owe it once more, as a failure. False if it is no longer owed."""
-    again = {"run": uuid.uuid4().hex, "queue": None, "failed": True}
+    again = {"run": uuid.uuid4().hex, "queued": False, "failed": True}
     return bool(state.write(work.update().where(work.c.run == job.run).values(again)))
 
 
@@ -82,6 +83,3 @@ def stop_work(state: State, id: str) -> bool:
 
 
 _OWED = sa.select(*work.c[Job._fields]).order_by(work.c.seq)
-_LOAD = _OWED.where(work.c.run == sa.bindparam("run"))
-_FINISH = work.delete().where(work.c.run == sa.bindparam("run"))
-_SET_QUEUE = work.update().where(work.c.run.in_(sa.bindparam("runs", expanding=True)))

@@ -70,7 +70,7 @@ def still_working(rig):
         for channel in rig.slack.channels.values()
         for thread in list(channel.replies)
         for reply in rig.slack.thread(channel.id, thread)
-        if "Working" in words(reply)
+        if re.search("Working|Waiting for", words(reply))
     ]
 
 

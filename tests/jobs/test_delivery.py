@@ -4,6 +4,7 @@ import itertools
 
 import pytest
 
+from bot.slack.outbound.poster import Draft
 from tests.jobs.scenes import (
     Counting,
     answer_to,
@@ -80,6 +81,17 @@ def test_a_failed_post_is_made_again_only_if_it_had_no_effect(scene, how, tries)
     assert scene.model.calls_for(scene.name) == (1, 1)
 
 
+def test_what_slack_says_is_wrong_with_a_post_is_logged(scene, caplog, monkeypatch):
+    too_long = {"type": "header", "text": {"type": "plain_text", "text": "x" * 151}}
+    draft = Draft(f"{scene.name}: done.", [too_long])
+    monkeypatch.setattr("bot.slack.outbound.replies.final_reply", lambda *_: draft)
+    scene.ask()
+
+    assert scene.answers() == scene.done
+    (refusal,) = (record for record in caplog.records if record.message == "layout refused")
+    assert (refusal.cause, "/blocks/0" in refusal.detail) == ("invalid_blocks", True)
+
+
 def test_a_rate_limit_is_waited_out_with_no_new_model_call(scene):
     scene.fail_answer("ratelimited", times=2)
     scene.ask()
@@ -124,7 +136,7 @@ def test_a_question_delivered_again_during_and_after_its_answer_gets_one(scene):
 
 @pytest.mark.parametrize("warned", [True, False])
 def test_a_question_asked_as_the_socket_drops_is_answered(scene, warned):
-    scene.slack.retry_delays = [0.2] * 40
+    scene.slack.retry_delays = [0.2] * 150
     scene.slack.drop_sockets(warned)
     scene.ask()
 
@@ -132,7 +144,7 @@ def test_a_question_asked_as_the_socket_drops_is_answered(scene, warned):
 
 
 def test_the_socket_is_opened_again_although_slack_at_first_says_to_wait(scene):
-    scene.slack.retry_delays = [0.2] * 40
+    scene.slack.retry_delays = [0.2] * 150
     limit = scene.slack.fail("apps.connections.open", "ratelimited")
     scene.slack.drop_sockets()
     scene.ask()

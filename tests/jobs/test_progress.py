@@ -189,7 +189,7 @@ def test_at_slacks_real_limits_final_replies_go_before_progress(tmp_path):
         for gate in gates:
             gate.release()
         rig.slack.wait(lambda: any(c.error and is_answer(c.args) for c in rig.slack.calls))
-        rig.slack.wait(lambda: rig.parts.worker.limiter.poster.crowded(SALES))
+        rig.slack.wait(lambda: rig.parts.worker.limiter.poster.is_rate_limited(SALES))
 
         late, elsewhere = rig.mention("q_late"), rig.mention("q_other", FINANCE)
         rig.idle()

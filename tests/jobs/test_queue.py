@@ -35,8 +35,55 @@ def test_a_quiet_channel_passes_a_busy_one_which_is_told_when_it_is_full(rig):
     rig.idle()
 
     started = [name for name, call in model.asked if call == 1]
-    assert started == ["q_busy0", "q_quiet", "q_busy1", "q_busy2", "q_busy3"]
+    assert started[:2] == ["q_busy0", "q_quiet"]
     assert [answers(rig, ts) for ts in busy] == [[f"q_busy{n}: done."] for n in range(4)]
+
+
+def test_a_question_that_waits_for_its_turn_says_so_and_can_be_stopped(rig):
+    model = Counting(rig.model)
+    gate = model.hold("q_first")
+    rig.start(MAX_CONCURRENT_QUESTIONS=1).mention("q_first")
+    reached(gate)
+
+    ts = rig.mention("q_waiting")
+    rig.slack.wait(lambda: words(rig.slack.thread(SALES, ts)).startswith("Waiting for my turn"))
+    rig.slack.click(ASKER, rig.slack.thread(SALES, ts)[0], "stop")
+
+    assert rig.slack.wait(lambda: answers(rig, ts)) == ["Stopped before I had an answer."]
+    assert model.calls_for("q_waiting") == (0, 0)
+    gate.release()
+    rig.idle()
+
+
+def test_a_question_that_waits_for_its_turn_is_left_for_the_next_start(rig):
+    model = Counting(rig.model)
+    gate = model.hold("q_first")
+    first = rig.start(MAX_CONCURRENT_QUESTIONS=1, SHUTDOWN_SECONDS=2).mention("q_first")
+    reached(gate)
+    ts = rig.mention("q_waiting")
+    rig.slack.wait(lambda: words(rig.slack.thread(SALES, ts)).startswith("Waiting for my turn"))
+
+    rig.stop()
+    gate.release()
+    assert model.calls_for("q_waiting") == (0, 0)
+    rig.start().idle()
+
+    assert answers(rig, first) + answers(rig, ts) == ["q_first: done.", "q_waiting: done."]
+
+
+def test_a_channels_backlog_does_not_use_up_the_queues_threads(rig):
+    model = Counting(rig.model)
+    gate = model.hold("q_first")
+    rig.start(MAX_CONCURRENT_QUESTIONS=2).mention("q_first")
+    reached(gate)
+    for number in range(70):
+        rig.mention(f"q_{number}")
+    rig.slack.settle(30)
+
+    quiet = rig.mention("q_quiet", FINANCE)
+
+    assert rig.slack.wait(lambda: answers(rig, quiet, FINANCE)) == ["q_quiet: done."]
+    assert [name for name, call in model.asked if call == 1] == ["q_first", "q_quiet"]
 
 
 def test_a_questions_steps_are_stored_until_it_ends_or_is_forgotten(bot):

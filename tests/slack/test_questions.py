@@ -268,5 +268,5 @@ def test_socket_mode_serves_health_and_metrics_but_no_events(rig):
     metrics = requests.get(f"{rig.url}/metrics").text
     assert 'datadesk_questions_total{status="answered"} 1.0' in metrics
     assert 'datadesk_refusals_total{reason="no_grant"} 1.0' in metrics
-    assert "datadesk_backlog 0.0" in metrics
+    rig.slack.wait(lambda: "datadesk_backlog 0.0" in requests.get(f"{rig.url}/metrics").text)
     assert not any(name in metrics for name in (SALES, ASKER, "orders"))

@@ -55,9 +55,8 @@ def test_the_migrations_make_the_tables_that_the_code_expects(empty):
         assert differences(state) == []
 
 
-def test_postgresql_is_told_to_notice_a_vanished_replica_and_keeps_the_urls_options(postgres):
+def test_postgresql_is_given_the_urls_options(postgres):
     with closing(State(postgres.create_database() + "?options=-c%20work_mem=7MB")) as state:
-        assert state.first(sa.text("SHOW tcp_keepalives_idle")) == {"tcp_keepalives_idle": "5"}
         assert state.first(sa.text("SHOW work_mem")) == {"work_mem": "7MB"}
 
 

@@ -43,11 +43,15 @@ class Wait:
         return self.limits.total_seconds - self.seconds
 
     def check(self) -> None:
-        if self.limits.cancelled():
+        if self.is_cancelled():
             raise errors.cancelled()
+
+    def is_cancelled(self) -> bool:
+        """Polled throughout the wait, so it also announces a long one."""
         if not self._announced and self.seconds > NOTICE_SECONDS:
             self._announced = True
             self.limits.on_wait()
+        return self.limits.cancelled()
 
 
 class Calls:
@@ -114,7 +118,7 @@ class Calls:
         running = in_background(run)
         try:
             allowed = min(seconds + slack, wait.seconds_left)
-            if ends_within(allowed, running, wait.limits.cancelled):
+            if ends_within(allowed, running, wait.is_cancelled):
                 return running.result()
             raise timed_out(limits) if wait.seconds_left <= 0 else self._plain(self._target.mute())
         finally:

@@ -1,4 +1,4 @@
-"""Hearing a message. It is only written to the state, and Slack is acknowledged after that."""
+"""The listener for messages. It stores a question, and Slack is acknowledged after that."""
 
 import re
 from dataclasses import dataclass
@@ -23,7 +23,7 @@ class MessageListener:
 
     def hear(self, body: Json) -> None:
         event, me = body["event"], self.slack.me["user_id"]
-        if is_chatter(body) or event["user"] == me:
+        if not _is_new_from_a_person(event) or event["user"] == me:
             return
         channel, kind = event["channel"], event.get("channel_type")
         direct = kind == "im" or channel.startswith("D")
@@ -46,14 +46,6 @@ class MessageListener:
         )
 
 
-def is_message(body: Json) -> bool:
-    return (body.get("event") or {}).get("type") in MESSAGE_EVENTS
-
-
-def is_chatter(body: Json) -> bool:
-    """A message that no person has just written. Most events are: our own posts and edits."""
-    if not is_message(body):
-        return False
-    event = body["event"]
+def _is_new_from_a_person(event: Json) -> bool:
     written = event.get("subtype") in FROM_A_PERSON and "edited" not in event
-    return not written or bool(event.get("bot_id")) or event.get("user") in (None, "USLACKBOT")
+    return written and not event.get("bot_id") and event.get("user") not in (None, "USLACKBOT")

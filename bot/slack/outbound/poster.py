@@ -24,7 +24,7 @@ from bot.state.posts import Post, claim_post, confirm_post, load_post, release_p
 from tools.results import Json
 
 log = logging.getLogger(__name__)
-CROWDED_SECONDS = 3
+RECENT_SECONDS = 3
 CLOCK_SKEW_SECONDS = 300
 
 
@@ -54,7 +54,7 @@ class Poster:
         self.slack = slack
         self.state = state
         self._limited_until: defaultdict[str, float] = defaultdict(float)
-        self._lines: defaultdict[str, threading.Lock] = defaultdict(threading.Lock)
+        self._locks: defaultdict[str, threading.Lock] = defaultdict(threading.Lock)
 
     def post(self, destination: Destination, compose: Callable[[Layout], Draft]) -> str | None:
         """Keep at it until the message is in Slack, and return its `ts`; or None if Slack will
@@ -75,9 +75,10 @@ class Poster:
             except SlackRefused as refusal:
                 if layout == "text" or str(refusal) == "thread_not_found":
                     return self._give_up(destination, refusal)
+                log.warning("layout refused", extra=failure_fields(destination, refusal))
                 layout = "classic" if draft.native else "text"
             except (RateLimited, EffectUnknown) as failure:
-                log.info("post delayed", extra={"key": destination.key, "cause": str(failure)})
+                log.info("post delayed", extra=failure_fields(destination, failure))
 
     def attempt(
         self,
@@ -134,15 +135,15 @@ class Poster:
             self.slack.pause(wait)
         return None
 
-    def crowded(self, channel: str) -> bool:
+    def is_rate_limited(self, channel: str) -> bool:
         """Whether replies are waiting on this channel's rate limit."""
-        recently = time.monotonic() < self._limited_until[channel] + CROWDED_SECONDS
-        return recently or self._lines[channel].locked()
+        recently = time.monotonic() < self._limited_until[channel] + RECENT_SECONDS
+        return recently or self._locks[channel].locked()
 
     @contextmanager
     def _turn(self, channel: str) -> Iterator[None]:
         """Posts go side by side until Slack says to slow down, and then one after another."""
-        with self._lines[channel] if self.crowded(channel) else nullcontext():
+        with self._locks[channel] if self.is_rate_limited(channel) else nullcontext():
             self.slack.pause(self._limited_until[channel] - time.monotonic())
             try:
                 yield
@@ -190,5 +191,9 @@ class Poster:
         return SlackRefused("thread_not_found")
 
     def _give_up(self, destination: Destination, refusal: SlackRefused) -> str | None:
-        log.warning("post refused", extra={"key": destination.key, "cause": str(refusal)})
+        log.warning("post refused", extra=failure_fields(destination, refusal))
         return None
+
+
+def failure_fields(destination: Destination, failure: SlackFailure) -> Json:
+    return {"key": destination.key, "cause": str(failure), "detail": failure.detail}

@@ -1,4 +1,4 @@
-"""The progress reply. It runs on a thread of its own, and is the first thing to give way."""
+"""The progress reply. It has its own thread, and is skipped when Slack limits our rate."""
 
 import logging
 import threading
@@ -13,7 +13,7 @@ from bot.agent.steps import Watcher
 from bot.slack.api import EffectUnknown, RateLimited, ShuttingDown, SlackFailure, SlackRefused
 from bot.slack.format import blocks
 from bot.slack.format.text import fallback
-from bot.slack.outbound.poster import Destination, Draft, Poster
+from bot.slack.outbound.poster import Destination, Draft, Poster, failure_fields
 from bot.state.posts import load_post, mark_progress, stale_progress
 from bot.state.questions import Question, load_question
 from tools.errors import ToolError
@@ -22,7 +22,7 @@ from tools.sources.grants import Grant
 log = logging.getLogger(__name__)
 Style = Literal["edits", "replies"]
 MERGE_SECONDS = 1.5  # Changes this close together share one edit.
-HEAD_START_SECONDS = 0.5  # An answer that is ready sooner than this lets progress land first.
+HEAD_START_SECONDS = 0.5  # A quick answer waits this long for progress to be posted before it.
 MOST_CALLS = 10
 MOST_OWED_EDITS = 50  # A minute's worth. A new progress reply would only add to them.
 WORKING = "Working on it…"
@@ -55,7 +55,7 @@ class ProgressLimiter:
         limited = time.monotonic() < self._no_posts_until.get(destination.channel, 0)
         if (
             limited
-            or self.poster.crowded(destination.channel)
+            or self.poster.is_rate_limited(destination.channel)
             or self.owed_edits >= MOST_OWED_EDITS
         ):
             return None
@@ -64,7 +64,7 @@ class ProgressLimiter:
         except RateLimited as limit:
             self._no_posts_until[destination.channel] = time.monotonic() + limit.seconds
         except SlackFailure as failure:
-            log.info("progress dropped", extra={"key": destination.key, "cause": str(failure)})
+            log.info("progress dropped", extra=failure_fields(destination, failure))
         return None
 
     def edit(self, destination: Destination, ts: str, draft: Draft) -> bool:
@@ -83,7 +83,7 @@ class ProgressLimiter:
         except EffectUnknown:
             return False
         except SlackRefused as refusal:
-            log.info("edit refused", extra={"key": destination.key, "cause": str(refusal)})
+            log.info("edit refused", extra=failure_fields(destination, refusal))
         return True
 
     def tidy(self) -> None:
@@ -119,7 +119,7 @@ class Progress(Watcher):
         self._waiting = ""
         self._status_set = False
         self._changed_at = 0.0
-        self._changed, self._landed, self._ended = (threading.Event() for _ in range(3))
+        self._changed, self._posted, self._ended = (threading.Event() for _ in range(3))
         self._thread = threading.Thread(target=self._run, name="progress", daemon=True)
 
     def start(self) -> None:
@@ -135,7 +135,7 @@ class Progress(Watcher):
         self.start()
         if self.limiter.style == "replies":
             self._changed_at = time.monotonic()
-            self._landed.clear()
+            self._posted.clear()
         self._changed.set()
 
     def wait(self, why: str) -> None:
@@ -143,8 +143,8 @@ class Progress(Watcher):
         self.start()
         self._changed.set()
 
-    def let_land(self) -> None:
-        self._landed.wait(self._changed_at + HEAD_START_SECONDS - time.monotonic())
+    def wait_until_posted(self) -> None:
+        self._posted.wait(self._changed_at + HEAD_START_SECONDS - time.monotonic())
 
     def end(self, outcome: Outcome | None, final_ts: str | None) -> None:
         """With no outcome the question goes on elsewhere, and its reply is left as it is."""
@@ -160,22 +160,19 @@ class Progress(Watcher):
                 self._edit_in_place()
             if self._status_set:
                 self._set_status("")
-        except (
-            Exception,
-            ShuttingDown,
-        ) as error:  # `ProgressLimiter.tidy` finishes what this could not.
+        except (Exception, ShuttingDown) as error:  # `tidy` makes the closing edit later.
             log.info(
                 "progress dropped",
                 extra={"reference": self.question.id, "cause": type(error).__name__},
             )
         finally:
-            self._landed.set()
+            self._posted.set()
             self.limiter.closing.pop(self.question.id, None)
 
     def _edit_in_place(self) -> None:
         id, destination = self.question.id, _destination(self.question)
-        ts = self._post(destination, _draft(WORKING, [], id), progress_of=id)
-        self._landed.set()
+        ts = self._post(destination, _draft(self._waiting or WORKING, [], id), progress_of=id)
+        self._posted.set()
         while self._changed.wait() and not self._ended.wait(MERGE_SECONDS):
             self._changed.clear()
             if self._ended.is_set():
@@ -200,7 +197,7 @@ class Progress(Watcher):
                 if self._waiting:  # Its key lets it be posted only once.
                     draft = _draft(self._waiting, [], self.question.id)
                     ts = self._post(_destination(self.question), draft)
-                self._landed.set()
+                self._posted.set()
                 self._changed.wait()
                 self._changed.clear()
                 continue
@@ -235,7 +232,7 @@ class Progress(Watcher):
             return ts
         if (earlier := load_post(self.poster.state, destination.key)) and earlier.ts:
             return earlier.ts
-        self._landed.set()
+        self._posted.set()
         self._set_status("is working…")
         return None
 

@@ -17,7 +17,7 @@ work = sa.Table(
     Column("lane", Text, nullable=False),
     Column("run", Text, nullable=False),
     Column("stopped", Boolean, nullable=False, default=False),
-    Column("queue", Text),
+    Column("queued", Boolean, nullable=False, default=False),
     Column("failed", Boolean, nullable=False, server_default=sa.false()),
 )
 

@@ -1,0 +1,65 @@
+"""What a job gives the agent: durable steps, Stop, progress, and its turn to work."""
+
+from collections.abc import Callable, Sequence
+
+from bot.agent.outcome import ToolRun
+from bot.agent.steps import Caller, Watcher
+from bot.jobs.queue import Queue
+from bot.slack.api import ShuttingDown
+from bot.state.work import Job
+from tools.results import Json
+from tools.sources.connection_limit import ConnectionLimit, Place
+from tools.sources.grants import Grant
+
+WAITING = "Waiting for my turn: I am busy with other questions…"
+
+
+class JobCaller(Caller, Watcher):
+    """A model call needs one of the MAX_CONCURRENT_QUESTIONS places. Channels take turns.
+
+    The question keeps its place until `close`, or until a source makes it wait: otherwise
+    those waiting for one slow source would soon hold every place.
+    """
+
+    def __init__(self, queue: Queue, job: Job, places: ConnectionLimit, progress: Watcher) -> None:
+        self._queue = queue
+        self._job = job
+        self._places = places
+        self._progress = progress
+        self._place: Place | None = None
+
+    def checkpoint(self, name: str, work: Callable[[], Json]) -> Json:
+        def in_turn() -> Json:
+            if name == "model":
+                self._wait_for_place()
+            return work()
+
+        return self._queue.steps.run(name, in_turn)
+
+    def stopped(self) -> bool:
+        return self._job.stopped or self._job.id in self._queue.stopped
+
+    def start(self) -> None:
+        self._progress.start()
+
+    def wait(self, why: str) -> None:
+        self.close()
+        self._progress.wait(why)
+
+    def show(self, runs: Sequence[ToolRun], relied_on: Sequence[Grant]) -> None:
+        self._progress.show(runs, relied_on)
+
+    def close(self) -> None:
+        place, self._place = self._place, None
+        if place:
+            self._places.release(place)
+
+    def _wait_for_place(self) -> None:
+        place = self._place = self._place or self._places.request(self._job.channel)
+        if place.given.is_set() or self.stopped() or place.given.wait(1):
+            return
+        self._progress.wait(WAITING)
+        while not place.given.wait(0.25) and not self.stopped():
+            if self._queue.steps.draining():
+                raise ShuttingDown
+        self._progress.wait("")
