@@ -16,10 +16,15 @@ from typing import Any
 from tools.engines.failures import too_large
 from tools.errors import ToolError
 
+IDLE_SECONDS = 60
 TEMPORARY_FILE_BYTES = 2 * 2**30
 
 
-def serve(operations: Mapping[str, Callable[..., Any]], memory_bytes: int) -> None:
+def serve(
+    operations: Mapping[str, Callable[..., Any]],
+    memory_bytes: int,
+    when_idle: Callable[[], None] = lambda: None,
+) -> None:
     requests: queue.SimpleQueue[bytes] = queue.SimpleQueue()
     threading.Thread(target=_listen, args=[requests], daemon=True).start()
     replies = os.fdopen(os.dup(1), "wb")
@@ -30,7 +35,11 @@ def serve(operations: Mapping[str, Callable[..., Any]], memory_bytes: int) -> No
         resource.setrlimit(resource.RLIMIT_DATA, (memory_bytes, memory_bytes))
         resource.setrlimit(resource.RLIMIT_FSIZE, (TEMPORARY_FILE_BYTES, TEMPORARY_FILE_BYTES))
     while True:
-        operation, arguments = json.loads(requests.get())
+        try:
+            operation, arguments = json.loads(requests.get(timeout=IDLE_SECONDS))
+        except queue.Empty:
+            when_idle()
+            continue
         try:
             reply = {"value": operations[operation](*arguments)}
         except (ToolError, MemoryError) as caught:
