@@ -1,11 +1,11 @@
-"""The guard alone, with no database. The channel has `orders` and `sales.Big Deals`."""
+"""The guard alone. The channel has `orders` and `sales.Big Deals`."""
 
 from importlib import import_module
 from types import SimpleNamespace
 
 import pytest
 
-from tests.tools.databases import failure
+from tests.tools.databases import ROOMY, Database, failure
 from tools.calls.find_values import _candidates_sql
 from tools.engines import MODULES
 from tools.guard.granted import Granted
@@ -93,7 +93,6 @@ def test_ungranted_table_is_missing_wherever_it_stands(engine, sql):
         "SELECT 1e0FROM salaries",
         "SELECT 1 ſelect",
         "SELECT\u00a01",
-        "SELECT 'a'\n'b'",
         "SELECT 'unknown_function'(1)",
         "SELECT 'open",
         "SELECT 1 /* open",
@@ -165,6 +164,10 @@ def test_what_the_catalog_spells_passes_the_guard(engine):
         ("mysql", "SELECT 1 /*! , 2 */"),
         ("mysql", "SELECT 1_2 (3)"),
         ("mysql", "SELECT hr.1 (3)"),
+        ("mysql", "VALUES ((SELECT 1 FROM salaries))"),
+        ("postgresql", "SELECT E'a'\n'\\' AS a, ' FROM salaries --'"),
+        ("duckdb", "SELECT * FROM 'orders'\n'_old'"),
+        ("duckdb", "SELECT x'41' FROM salaries"),
         ("duckdb", "SELECT (FROM salaries)"),
         ("duckdb", "SELECT * FROM (DESC salaries)"),
         ("duckdb", "SELECT (UNPIVOT salaries ON a)"),
@@ -288,6 +291,31 @@ def test_the_text_that_runs_is_the_models_own():
         "SELECT t.* FROM datadesk_cte_0000 AS t LIMIT 3"
     )
     assert checked.limit == 3
+
+
+@pytest.mark.parametrize(
+    ("engine", "statements"),
+    [
+        ("sqlite", ["SELECT 'a' 'b'"]),
+        ("duckdb", ["SELECT 'a' -- c\n'b'", "SELECT hex(x'41'), X'' = '', b'01'"]),
+        ("postgresql", ["SELECT 'a'\n'b'\n'c'", "SELECT E'a\\n'\n'b'"]),
+        (
+            "mysql",
+            [
+                "SELECT 'a' \"b\" /* c */ 'd\\''",
+                "VALUES (1, 2), (3, 4)",
+                "VALUES (1) UNION SELECT 2 ORDER BY 1 DESC",
+                "WITH a(x, y) AS (VALUES (1, 2)) SELECT * FROM a",
+            ],
+        ),
+    ],
+)
+def test_rare_spelling_gives_what_the_bare_driver_does(request, tmp_path, engine, statements):
+    database = Database(engine, request, tmp_path)
+    database.execute("CREATE TABLE t (a INTEGER)")
+    scope = database.scope()
+    for sql in statements:
+        assert scope.query(sql, ROOMY).rows == [list(row) for row in database.execute(sql)]
 
 
 def test_missing_table_suggests_a_granted_one():

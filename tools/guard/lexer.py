@@ -15,6 +15,9 @@ from tools.guard.syntax import Syntax, lower
 MAX_CHARACTERS = 20_000
 MAX_NESTING = 30
 
+# These lex `'a' 'b'` as two strings, then join them or take the second for an alias.
+_KEEP_STRINGS_APART = ("mysql", "sqlite", "bigquery", "databricks")
+
 Kind = Literal["word", "quoted", "string", "number", "symbol", "edge"]
 Edits = dict[int, str]  # What to write in place of the token that starts at an offset.
 
@@ -96,7 +99,7 @@ def lex(sql: str, syntax: Syntax) -> Tokens:
         raise ToolError("refused", f"The statement is longer than {MAX_CHARACTERS:,} characters.")
     if re.search("[\0\ud800-\udfff]", sql):
         raise ToolError("invalid", "The statement holds a character that is not text.")
-    pieces = list(_scan(sql, syntax))
+    pieces = _with_strings_joined(_scan(sql, syntax), syntax)
     while pieces and pieces[-1].text == ";":
         pieces.pop()
 
@@ -143,6 +146,29 @@ def _scan(sql: str, syntax: Syntax) -> Iterator[_Piece]:
             gap = ""
 
 
+def _with_strings_joined(scanned: Iterator[_Piece], syntax: Syntax) -> list[_Piece]:
+    """Where a string goes on in the next line, it is written as one: it may be a table's name."""
+    pieces: list[_Piece] = []
+    for piece in scanned:
+        if not (pieces and pieces[-1].kind == piece.kind == "string"):
+            pieces.append(piece)
+            continue
+        first, second = pieces[-1].text, piece.text
+        if piece.gap and syntax.dialect in _KEEP_STRINGS_APART:
+            pieces.append(piece)
+        elif "\n" in piece.gap and _can_join(first, second, syntax):
+            pieces[-1] = pieces[-1]._replace(text=first[:-1] + second[1:])
+        else:
+            raise ToolError("invalid", "Two strings follow each other. Write them as one.")
+    return pieces
+
+
+def _can_join(first: str, second: str, syntax: Syntax) -> bool:
+    if first[0] in "eE":  # Its escapes would reach into the second.
+        return second[0] == "'" and "\\" not in second and not re.search(r"\\[0-7xuU]", first)
+    return first[0] == second[0] == "'" and syntax.dialect in ("postgres", "duckdb", "redshift")
+
+
 @cache
 def _pattern(strings: str, quoted_names: str, line_comment: str, symbols: str) -> re.Pattern[str]:
     return re.compile(
@@ -180,8 +206,6 @@ def _check_neighbours(previous: Token, gap: str, kind: Kind, text: str) -> None:
     if previous.kind == "number" and text == "(" and not previous.text.isdigit():
         # To MySQL, `1_2` and the end of `schema.1` are names. `TOP 5 (a + b)` is no call.
         raise ToolError("invalid", "A number cannot name a function.")
-    if previous.kind == kind == "string":
-        raise ToolError("invalid", "Two strings follow each other. Write them as one.")
     # Some engines would fold such a word to a keyword, as with a long s in place of an s.
     if kind == "word" and not text.isascii() and text.replace("ß", "é").upper().isascii():
         raise ToolError("invalid", f"Put the name {text} in quotes.")

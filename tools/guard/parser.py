@@ -8,6 +8,7 @@ from sqlglot import Dialect, exp
 from sqlglot.errors import ParseError
 from sqlglot.parser import Parser
 from sqlglot.tokenizer_core import Token as SqlglotToken
+from sqlglot.tokenizer_core import TokenType
 
 from tools.errors import ToolError, not_read_only
 from tools.guard.lexer import Tokens
@@ -23,7 +24,7 @@ _TOO_COMPLEX = "The statement is nested too deeply to be checked. Split it up wi
 def parse(tokens: Tokens, dialect_name: str) -> exp.Expr:
     dialect = Dialect.get_or_raise(dialect_name)
     try:
-        theirs = dialect.tokenize(tokens.sql)
+        theirs = dialect.tokenize(_for_sqlglot(tokens, dialect_name))
         _check_agreement(tokens, theirs)
         (tree,) = _parser_class(dialect.parser_class)(dialect=dialect).parse(theirs, tokens.sql)
     except ToolError:
@@ -37,6 +38,15 @@ def parse(tokens: Tokens, dialect_name: str) -> exp.Expr:
     if tree is None:
         raise ToolError("invalid", "The statement could not be read. Write it more plainly.")
     return tree
+
+
+def _for_sqlglot(tokens: Tokens, dialect_name: str) -> str:
+    """It does not know DuckDB's x'41' and b'01', so there it is shown plain strings."""
+    sql = tokens.sql
+    for token in tokens if dialect_name == "duckdb" else ():
+        if token.kind == "string" and token.text[0] in "xXbB":
+            sql = f"{sql[: token.start]}'0{sql[token.start + 2 :]}"
+    return sql
 
 
 def _check_agreement(ours: Tokens, theirs: list[SqlglotToken]) -> None:
@@ -65,6 +75,9 @@ def _parser_class(base: type[Parser]) -> type[Parser]:
     class GuardParser(base):  # type: ignore[valid-type,misc]
         # It would hide the table in `FROM orders hr, hr.salaries`, by taking it for an array.
         SUPPORTS_IMPLICIT_UNNEST = False
+
+        # MySQL has a function of this name, which would hide the query `VALUES (1, 2)`.
+        FUNC_TOKENS = base.FUNC_TOKENS - {TokenType.VALUES}
 
         steps = 0
         deadline = float("inf")
