@@ -151,6 +151,7 @@ def source(name: str, parts: Parts) -> Iterator[Finding]:
     if relations := opened.catalog():
         found = count(len(relations), "view or table", "views and tables")
         yield Finding("ok", f"{opened.label}, with {found}.")
+        yield Finding("ok", opened.layers())
     else:
         yield Finding("warning", "The login sees no view or table. Grant it SELECT on some.")
     for warning in opened.warnings():

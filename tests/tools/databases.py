@@ -1,5 +1,6 @@
 """Real databases on the four engines, behind one small interface."""
 
+import re
 import sqlite3
 import time
 from contextlib import closing
@@ -72,7 +73,18 @@ class Database:
 
 def unguarded(scope, sql, limits=ROOMY):
     """The database's own layer alone."""
-    return scope.source.run(sql, list(scope.relations.values()), limits)[0]
+    relations = list(scope.relations.values())
+    for relation in relations if scope.source.dialect == "mysql" else ():
+        in_full = f"`{relation.schema}`.`{relation.table}`"  # The only spelling that it takes.
+        sql = re.sub(rf"(?<=FROM |JOIN ){relation.table}\b", in_full, sql)
+    return scope.source.run(sql, relations, limits)[0]
+
+
+def shown(call, *arguments):
+    try:
+        return str(call(*arguments))
+    except ToolError as error:
+        return f"refused: {error}"
 
 
 def failure(call, *arguments):

@@ -7,9 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from tests.tools.databases import ENGINES, ROOMY, Database, shared, unguarded
+from tests.tools.databases import ENGINES, ROOMY, Database, shared, shown, unguarded
 from tools.engines.values import to_json
-from tools.errors import ToolError
 
 GRANTS = frozenset({"v_orders", "v_customers"})
 MACRO_FOR_A_BUILT_IN = {"sqlite": [], "duckdb": ["SELECT reverse('abc')"]}
@@ -61,13 +60,6 @@ def wall(request, tmp_path_factory):
         database.server.execute(database.server.home, *drops)
 
 
-def shown(call, *arguments):
-    try:
-        return str(call(*arguments))
-    except ToolError as error:
-        return f"refused: {error}"
-
-
 def test_no_deny_case_gets_through(wall):
     outcomes = {sql: shown(wall.scope.query, sql, ROOMY) for _, sql in wall.cases("deny")}
     assert {s: o for s, o in outcomes.items() if "CANARY" in o or "refused: " not in o} == {}
@@ -97,7 +89,7 @@ def test_database_alone_stops_writes_and_the_reads_that_it_can_see(wall):
     leaks = wall.leaks(wall.scope)
     assert wall.contents() == wall.first_contents
     if wall.database.engine == "mysql":
-        assert ("other_table", "SELECT * FROM v_salaries") in leaks  # As the docs warn.
+        assert [s for kind, s in leaks if kind != "file"] == []
     elif wall.database.engine == "postgresql":
         assert [s for kind, s in leaks if kind != "file"] == ["SELECT private_note FROM customers"]
     else:

@@ -83,6 +83,10 @@ class Engine(ABC):
         """Raises if the database is down."""
         self.run("SELECT 1", [], limits)
 
+    def checks_reads(self, catalog: Catalog) -> bool:
+        """Whether `run` itself stops a statement that reads other relations."""
+        return True
+
     def warnings(self) -> list[str]:
         return []
 

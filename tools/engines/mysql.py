@@ -1,7 +1,4 @@
-"""MySQL and MariaDB. Each query gets a new, read-only session, so nothing carries over.
-
-Neither can tell what a statement read: only the guard separates channels that share a login.
-"""
+"""MySQL and MariaDB. Each query gets a new, read-only session, so nothing carries over."""
 
 import socket
 import ssl
@@ -14,7 +11,7 @@ import pymysql
 from pymysql.cursors import SSCursor
 from sqlalchemy.dialects.mysql.pymysql import MySQLDialect_pymysql
 
-from tools.engines import mysql_catalog, mysql_errors
+from tools.engines import mysql_catalog, mysql_errors, mysql_tables
 from tools.engines.base import CATALOG_LIMITS, Engine, Target, caps
 from tools.engines.failures import too_large
 from tools.engines.values import Rows, collect
@@ -75,6 +72,7 @@ class MySQL(Engine):
 
     def run(self, sql: str, relations: list[Relation], limits: QueryLimits) -> Rows:
         with self._session(limits) as cursor:
+            mysql_tables.require_granted(cursor, sql, relations, self.syntax)
             # No sql_select_limit: it would also cut a cursor in a function that a view calls.
             cursor.execute(sql)
             if not cursor.description:
@@ -85,6 +83,10 @@ class MySQL(Engine):
                 if any(code in mysql_errors.TOO_LARGE for _, code, _ in cursor.fetchall()):
                     raise too_large()
             return rows
+
+    def checks_reads(self, catalog: Catalog) -> bool:
+        with self._session(CATALOG_LIMITS) as cursor:
+            return mysql_tables.is_counted(cursor, list(catalog.relations.values()), self.syntax)
 
     def warnings(self) -> list[str]:
         with self._session(CATALOG_LIMITS) as cursor:

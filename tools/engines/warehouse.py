@@ -109,6 +109,9 @@ class Warehouse(Engine):
                 with suppress(Exception):  # On Trino, only this ends a query that has rows left.
                     cursor.close()
 
+    def checks_reads(self, catalog: Catalog) -> bool:
+        return False
+
     def warnings(self) -> list[str]:
         return [
             f"datadesk was never run against a real {self.label} and cannot check its login. "

@@ -1,19 +1,10 @@
 """What one channel's statements may name."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 
 from tools.errors import ToolError
 from tools.sources.catalog import Catalog, near_names
 from tools.sources.relations import Relation
-
-
-@dataclass(frozen=True)
-class Restriction:
-    """A rule, ready to apply. The columns that it leaves are those of the granted relation."""
-
-    condition: str
-    hides: bool
 
 
 class Granted:
@@ -24,11 +15,12 @@ class Granted:
         catalog: Catalog,
         relations: Mapping[str, Relation],
         extra_functions: frozenset[str],
-        restrictions: Mapping[str, Restriction] | None = None,
+        restrictions: Mapping[str, str] | None = None,
     ) -> None:
         self.syntax = syntax = catalog.syntax
         self.routines = catalog.routines
         self.relations = relations
+        # For each relation under a rule, the rule's condition, which may be empty.
         self.restrictions = restrictions or {}
         self.extra_functions = frozenset(name.lower() for name in extra_functions)
         self.column_types = {c.type.lower() for r in relations.values() for c in r.columns}

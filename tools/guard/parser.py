@@ -1,4 +1,4 @@
-"""Parses with sqlglot within a budget, and notes where in the text each table is named."""
+"""Parses with sqlglot within a budget, and notes where tables and conditions are in the text."""
 
 import time
 from functools import cache
@@ -17,6 +17,7 @@ from tools.guard.lexer import Tokens
 MAX_PARSE_SECONDS = 0.5
 _FREE_STEPS = 2_000  # An ordinary statement is never timed: a garbage collection could fail it.
 NAMED_AT = "named_at"
+SPAN = "span"  # Where a condition or an interval starts and ends.
 
 _TOO_COMPLEX = "The statement is nested too deeply to be checked. Split it up with WITH."
 
@@ -41,11 +42,11 @@ def parse(tokens: Tokens, dialect_name: str) -> exp.Expr:
 
 
 def _for_sqlglot(tokens: Tokens, dialect_name: str) -> str:
-    """It does not know DuckDB's x'41' and b'01', so there it is shown plain strings."""
+    """It does not know DuckDB's x'41' and b'01', so there it is shown e'41'."""
     sql = tokens.sql
     for token in tokens if dialect_name == "duckdb" else ():
         if token.kind == "string" and token.text[0] in "xXbB":
-            sql = f"{sql[: token.start]}'0{sql[token.start + 2 :]}"
+            sql = f"{sql[: token.start]}e{sql[token.start + 1 :]}"
     return sql
 
 
@@ -103,6 +104,20 @@ def _parser_class(base: type[Parser]) -> type[Parser]:
             if table is not None:
                 table.meta[NAMED_AT] = start
             return table
+
+        def _parse_equality(self, *args: Any, **kwargs: Any) -> Any:
+            return self._spanned(self._curr.start, super()._parse_equality(*args, **kwargs))
+
+        def _parse_disjunction(self) -> Any:
+            return self._spanned(self._curr.start, super()._parse_disjunction())
+
+        def _parse_interval(self, *args: Any, **kwargs: Any) -> Any:
+            return self._spanned(self._curr.start, super()._parse_interval(*args, **kwargs))
+
+        def _spanned(self, start: int, node: exp.Expr | None) -> exp.Expr | None:
+            if node is not None:
+                node.meta[SPAN] = start, self._prev.end + 1
+            return node
 
         def _parse_in(self, *args: Any, **kwargs: Any) -> Any:
             start = self._curr.start

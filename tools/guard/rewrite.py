@@ -1,16 +1,26 @@
-"""Makes a statement read each view that has a rule through a CTE that applies the rule.
+"""Makes a statement read a view through a CTE, which applies its rule or puts a fence around it.
+
+A fence is a LIMIT or an OFFSET that drops nothing. No planner moves a condition past one, so
+nothing in the statement can fail on a row that the view or the rule leaves out.
 
 The CTEs come before all of the model's text. Engines name a result's column after the text of its
 expression, so a subquery in the view's place would show the rule there.
 """
 
 import re
+from functools import cached_property
 
 from sqlglot import exp
 
 from tools.errors import ToolError
+from tools.guard import spelling
+from tools.guard.columns import Columns
+from tools.guard.comparisons import Comparisons
 from tools.guard.granted import Granted
+from tools.guard.hazards import Hazards
 from tools.guard.lexer import Edits, Tokens
+from tools.guard.narrowing import Narrowing
+from tools.guard.parser import SPAN
 from tools.guard.syntax import Syntax
 from tools.guard.tables import Reference, Tables
 
@@ -18,7 +28,15 @@ from tools.guard.tables import Reference, Tables
 # the view is an error, and never a column of the query around it.
 ROW = "datadesk_row"
 
-_INLINES_ON_REQUEST = ("sqlite", "duckdb", "postgres")
+_FENCES = {
+    "sqlite": "LIMIT -1 OFFSET 0",
+    "duckdb": "OFFSET 0",
+    "postgres": "OFFSET 0",
+    "mysql": "LIMIT 18446744073709551615",
+}
+_INLINE_ON_REQUEST = ("sqlite", "duckdb", "postgres")
+_COPY_EVERY_COLUMN = ("sqlite", "mysql")  # Through a fence, whether it is used or not.
+_RERUN_SUBQUERIES = ("sqlite", "postgres")  # For each outer row, with all that is fenced in them.
 
 
 def row_column(name: str, syntax: Syntax) -> str:
@@ -26,93 +44,204 @@ def row_column(name: str, syntax: Syntax) -> str:
 
 
 class Rewrite:
-    def __init__(self, tokens: Tokens, tree: exp.Expr, tables: Tables, granted: Granted) -> None:
+    def __init__(
+        self, tokens: Tokens, tree: exp.Expr, tables: Tables, edits: Edits, granted: Granted
+    ) -> None:
         self._tokens = tokens
         self._tree = tree
         self._tables = tables
+        self._edits = dict(edits)
         self._granted = granted
-        self._syntax = granted.syntax
-        self._edits: Edits = {}
+        self._syntax = syntax = granted.syntax
+        self._columns = Columns(tables.references, syntax)
+        self._comparisons = Comparisons(tokens.sql, self._columns, syntax.dialect)
         self._ctes: dict[Reference, str] = {}
+
+        filtered = [r for r in tables.references if r.relation.kind == "view" or self._rule(r)]
+        self._fenced = set(filtered if filtered and self._needs_fences() else ())
         for reference in tables.references:
-            if reference.relation.name in granted.restrictions:
+            if reference in self._fenced or reference.relation.name in granted.restrictions:
                 self._substitute(reference)
+            elif syntax.dialect == "mysql":
+                self._write_in_full(reference)
         if self._ctes:
-            self._check_names()
-            self._drop_schemas_of_columns()
+            if taken := re.search(rf"(?i){ROW}|datadesk_cte", tokens.sql):
+                raise ToolError("refused", f"Names that begin with {taken[0]} are reserved.")
+            self._edits |= spelling.without_schemas(tokens, tree, tables, granted, self._ctes)
+            if syntax.dialect == "postgres":
+                self._edits |= spelling.grouped_fully(tokens, self._columns, syntax, self._ctes)
+            for clause in filter(None, map(self._enclosing_with, self._ctes)):
+                spelling.name_outputs_around(clause, tokens, syntax, self._edits)
 
-    @property
-    def filters_rows(self) -> bool:
-        return any(map(self._condition, self._ctes))
+    def sql(self) -> str:
+        return self._with({reference: self._definition(reference) for reference in self._ctes})
 
-    def sql(self, edits: Edits, *, rows: bool = True) -> str:
-        """Without `rows`, no rule's condition is in the text, and its view gives no row."""
-        tokens, edits = self._tokens, edits | self._edits
-        if not self._ctes:
-            return tokens.edited(edits)
-        ctes = ", ".join(self._definition(reference, rows) for reference in self._ctes)
-        query = self._tree
-        while isinstance(query, exp.Subquery) and not query.args.get("with_"):
-            query = query.this
-        if not query.args.get("with_"):
-            return f"WITH {ctes} {tokens.edited(edits)}"
-        index = next(index for index, token in enumerate(tokens) if token.word == "with")
-        last = tokens[index + (tokens[index + 1].word == "recursive")]
-        return tokens.edited(edits | {last.start: f"{last.text} {ctes},"})
+    def for_errors(self) -> str:
+        """With no rule's text, no row from a CTE, and every column to suggest in a hint.
+
+        Empty where the statement's own error will do.
+        """
+        if not any(self._rule(r) or self._used_columns(r) for r in self._ctes):
+            return ""
+        fence = _FENCES.get(self._syntax.dialect, "")
+        bodies = {r: f"SELECT {self._outputs(r)} FROM {self._table(r)}" for r in self._ctes}
+        return self._with({r: f"({body} WHERE 1 = 0 {fence})" for r, body in bodies.items()})
+
+    def _needs_fences(self) -> bool:
+        if self._syntax.dialect not in _FENCES:
+            return False
+        return self._is_ambiguous or not Hazards(self._columns, self._comparisons).none_in(
+            self._tree
+        )
+
+    @cached_property
+    def _is_ambiguous(self) -> bool:
+        """MySQL may not bind these operators as the parser does."""
+        mysql = self._syntax.dialect == "mysql"
+        symbols = "".join(token.word if token.kind == "symbol" else " " for token in self._tokens)
+        return mysql and bool(
+            re.search(r"\|\||&&|!(?!=)", symbols) or any(t.word == "xor" for t in self._tokens)
+        )
+
+    @cached_property
+    def _narrowing(self) -> Narrowing:
+        tree = exp.Null() if self._is_ambiguous else self._tree
+        return Narrowing(tree, self._columns, self._comparisons, self._syntax.dialect)
 
     def _substitute(self, reference: Reference) -> None:
         node, relation = reference.node, reference.relation
         if node.args.get("hints") or node.args.get("indexed") is not None:
             raise ToolError("refused", f'Index hints are not available on "{relation.name}".')
-        name = self._ctes[reference] = self._tables.new_name(relation.table)
+        text = self._ctes[reference] = self._tables.new_name(relation.table)
+        if test := self._correlation(reference):
+            fence = _FENCES[self._syntax.dialect]
+            outputs = self._without_statistics(reference) or "*"
+            copy = self._copy(test, reference)
+            text = f"(SELECT {outputs} FROM {text} AS {ROW} WHERE {copy} {fence})"
+        self._replace(reference, text)
+
+    def _write_in_full(self, reference: Reference) -> None:
+        """MySQL's own check (mysql_tables.py) knows a granted table only in this spelling."""
+        if reference.node.args.get("partition"):
+            raise ToolError("refused", "PARTITION is not available. Filter with WHERE.")
+        relation = reference.relation
+        self._replace(reference, ".".join(map(self._syntax.quote, (relation.schema, relation.table))))
+
+    def _replace(self, reference: Reference, text: str) -> None:
         if reference.needs_alias:
-            name = self._tables.aliased(name, self._syntax.identifier(relation.table))
+            text += f" AS {self._syntax.identifier(reference.relation.table)}"
         first, last = reference.parts[0], reference.parts[-1]
-        self._edits |= self._tokens.replacing(first.start, last.start, name)
+        self._tables.note_replaced(self._tokens.sql[first.start : last.end], text)
+        self._edits |= self._tokens.replacing(first.start, last.start, text)
 
-    def _definition(self, reference: Reference, rows: bool) -> str:
-        syntax, relation = self._syntax, reference.relation
-        columns = ", ".join(row_column(column.name, syntax) for column in relation.columns)
-        database = self._granted.database if syntax.database_as_schema else ""
-        table = ".".join(
-            map(syntax.quote, filter(None, [database, relation.schema, relation.table]))
-        )
+    def _correlation(self, reference: Reference) -> exp.Expr | None:
+        """A CTE cannot see the outer row, so for this test the fence is in the view's place."""
+        reruns = self._syntax.dialect in _RERUN_SUBQUERIES
+        if reference not in self._fenced or not reruns or reference.node.args.get("only"):
+            return None
+        return self._narrowing.correlated.get(reference)
+
+    def _definition(self, reference: Reference) -> str:
+        outputs = self._used_columns(reference) or self._outputs(reference)
+        if reference not in self._fenced:
+            body = self._select(outputs, reference, [])
+        elif self._correlation(reference):
+            body = self._select(outputs, reference, self._copies(reference))
+        else:
+            outputs = self._without_statistics(reference) or outputs
+            body = self._select(outputs, reference, self._copies_and_keys(reference))
+            body += f" {_FENCES[self._syntax.dialect]}"
+        inline = "NOT MATERIALIZED " if self._syntax.dialect in _INLINE_ON_REQUEST else ""
+        return f"{inline}({body})"
+
+    def _select(self, outputs: str, reference: Reference, copies: list[str]) -> str:
+        tests = " AND ".join(f"({test})" for test in [self._rule(reference), *copies] if test)
+        return f"SELECT {outputs} FROM {self._table(reference)}{tests and ' WHERE '}{tests}"
+
+    def _copies(self, reference: Reference) -> list[str]:
+        tests = self._narrowing.conditions.get(reference, [])
+        return [self._copy(test, reference) for test in tests]
+
+    def _copies_and_keys(self, reference: Reference) -> list[str]:
+        link = self._narrowing.links.get(reference)
+        if link is None:
+            return self._copies(reference)
+        own, other = (row_column(bound.column.name, self._syntax) for bound in link)
+        source = link.source.reference
+        keys = self._select(other, source, self._copies_and_keys(source))
+        return [*self._copies(reference), f"{own} IN ({keys})"]
+
+    def _copy(self, test: exp.Expr, reference: Reference) -> str:
+        edits = dict(self._edits)
+        for node in test.find_all(exp.Column):
+            bound = self._columns.bind(node)
+            if bound and bound.reference is reference:
+                first, last = node.parts[0].meta["start"], node.parts[-1].meta["start"]
+                name = row_column(bound.column.name, self._syntax)
+                edits |= self._tokens.replacing(first, last, name)
+        return self._tokens.edited(edits, *test.meta[SPAN])
+
+    def _outputs(self, reference: Reference) -> str:
+        relation = reference.relation
+        # On PostgreSQL, a login may be allowed only the columns that the catalog lists.
+        if relation.name not in self._granted.restrictions and self._syntax.dialect != "postgres":
+            return "*"
+        return self._list([column.name for column in relation.columns])
+
+    def _used_columns(self, reference: Reference) -> str:
+        """Empty unless it pays to leave the others out, and it is certain which they are."""
+        if reference not in self._fenced or self._syntax.dialect not in _COPY_EVERY_COLUMN:
+            return ""
+        named = spelling.names_used(self._tokens)
+        if named is None or not isinstance(reference.node, exp.Table):
+            return ""
+        names = [column.name for column in reference.relation.columns]
+        return self._list([name for name in names if name.lower() in named] or names[:1])
+
+    def _without_statistics(self, reference: Reference) -> str:
+        """PostgreSQL's planner tries an operator such as LIKE on a column's commonest values.
+
+        It finds them through a fence, withheld rows included, but not through COALESCE.
+        """
+        if self._syntax.dialect != "postgres":
+            return ""
+        outputs = []
+        for column in reference.relation.columns:
+            value = row_column(column.name, self._syntax)
+            if self._comparisons.of_type(column.type).kind in ("text", "other"):
+                value = f"COALESCE({value})"
+            outputs.append(f"{value} AS {self._syntax.quote(column.name)}")
+        return ", ".join(outputs)
+
+    def _list(self, names: list[str]) -> str:
+        quote = self._syntax.quote
+        return ", ".join(f"{row_column(name, self._syntax)} AS {quote(name)}" for name in names)
+
+    def _table(self, reference: Reference) -> str:
+        database = self._granted.database if self._syntax.database_as_schema else ""
+        parts = filter(None, [database, reference.relation.schema, reference.relation.table])
         only = "ONLY " if reference.node.args.get("only") else ""
-        body = f"SELECT {columns} FROM {only}{table} AS {ROW}"
-        if condition := self._condition(reference):
-            body += f" WHERE ({condition if rows else '1 = 0'})"
-        inline = "NOT MATERIALIZED " if syntax.dialect in _INLINES_ON_REQUEST else ""
-        return f"{self._ctes[reference]} AS {inline}({body})"
+        return f"{only}{'.'.join(map(self._syntax.quote, parts))} AS {ROW}"
 
-    def _condition(self, reference: Reference) -> str:
-        restriction = self._granted.restrictions.get(reference.relation.name)
-        return restriction.condition if restriction else ""
+    def _rule(self, reference: Reference) -> str:
+        return self._granted.restrictions.get(reference.relation.name, "")
 
-    def _check_names(self) -> None:
-        if taken := re.search(rf"(?i){ROW}|datadesk_cte", self._tokens.sql):
-            raise ToolError("refused", f"Names that begin with {taken[0]} are reserved.")
+    def _enclosing_with(self, reference: Reference) -> exp.With | None:
+        """On MariaDB, a subquery's CTE cannot read those of the query around it."""
+        return reference.node.find_ancestor(exp.With) if self._syntax.dialect == "mysql" else None
 
-    def _drop_schemas_of_columns(self) -> None:
-        """A CTE is in no schema, so `sales.orders.id` has to become `orders.id`."""
-        tokens = self._tokens
-        unaliased = {reference.relation.name for reference in self._ctes if reference.needs_alias}
-        for index, token in enumerate(tokens):
-            if tokens[index - 1].word == "." or token.start in self._tables.accounted:
-                continue
-            parts = tokens.dotted(index)
-            for length in (3, 2):
-                if len(parts) <= length or not all(part.is_name for part in parts[:length]):
-                    continue
-                relation = self._granted.lookup(self._tables.keys(parts[:length]))
-                if relation and relation.name in unaliased:
-                    self._check_unambiguous(relation.name, relation.table)
-                    last = parts[length - 1]
-                    self._edits |= tokens.replacing(token.start, last.start, last.text)
-                    break
-
-    def _check_unambiguous(self, name: str, table: str) -> None:
-        for node in self._tree.find_all(exp.Table, exp.Subquery, exp.Lateral, exp.Values):
-            read = self._tables.read.get(id(node))
-            is_other = node.alias or read is None or read.name != name
-            if is_other and node.alias_or_name.lower() == table.lower():
-                raise ToolError("invalid", f"Two tables are called {table}. Give each an alias.")
+    def _with(self, bodies: dict[Reference, str]) -> str:
+        """The statement, with these CTEs ahead of its own."""
+        tokens, edits, leading = self._tokens, dict(self._edits), []
+        query = self._tree
+        while isinstance(query, exp.Subquery) and not query.args.get("with_"):
+            query = query.this
+        for reference, body in bodies.items():
+            cte = f"{self._ctes[reference]} AS {body}"
+            if clause := self._enclosing_with(reference) or query.args.get("with_"):
+                first_name = clause.expressions[0].args["alias"].this.meta["start"]
+                edits[first_name] = f"{cte}, {edits[first_name]}"
+            else:
+                leading.append(cte)
+        sql = tokens.edited(edits)
+        return f"WITH {', '.join(leading)} {sql}" if leading else sql

@@ -4,14 +4,17 @@ from dataclasses import replace
 
 from tools.errors import SetupError
 from tools.guard import condition
-from tools.guard.granted import Granted, Restriction
+from tools.guard.granted import Granted
 from tools.guard.rewrite import row_column
 from tools.sources.grants import Rule
 from tools.sources.relations import Relation
 
 
-def narrowed(relation: Relation, rule: Rule, whole: Granted) -> tuple[Relation, Restriction]:
-    """Raises SetupError if the rule does not fit the relation. `whole` grants it with no rule."""
+def narrowed(relation: Relation, rule: Rule, whole: Granted) -> tuple[Relation, str]:
+    """What the rule shows of it, and its condition ready to run. `whole` grants it with no rule.
+
+    Raises SetupError if the rule does not fit the relation.
+    """
     key = whole.syntax.column_key
     present = {key(column.name) for column in relation.columns}
     for name in (*rule.hide, *rule.only):
@@ -29,4 +32,4 @@ def narrowed(relation: Relation, rule: Rule, whole: Granted) -> tuple[Relation, 
         columns=tuple(column for column in relation.columns if key(column.name) in shown),
         primary_key=relation.primary_key if shown >= set(map(key, relation.primary_key)) else (),
     )
-    return left, Restriction(where, hides=bool(rule.hide or rule.only))
+    return left, where

@@ -47,7 +47,7 @@ class Checked:
     relations: list[Relation]
     limit: int | None  # The statement's own.
     restore: Callable[[str], str]  # Puts its own names back into a column's name or an error.
-    without_rules: str  # If `sql` holds a rule's condition: the same with none, and no such rows.
+    for_errors: Callable[[], str]  # See `Rewrite.for_errors`.
 
 
 def read(sql: str, granted: Granted) -> Statement:
@@ -63,15 +63,15 @@ def read(sql: str, granted: Granted) -> Statement:
 def check(sql: str, granted: Granted) -> Checked:
     statement = read(sql, granted)
     tables = statement.tables
-    rewrite = Rewrite(statement.tokens, statement.tree, tables, granted)
     edits = tables.edits | statement.calls.edits
+    rewrite = Rewrite(statement.tokens, statement.tree, tables, edits, granted)
     relations = {relation.name: relation for relation in tables.read.values()}
     return Checked(
-        rewrite.sql(edits),
+        rewrite.sql(),
         list(relations.values()),
         _own_limit(statement.tree),
         tables.restore,
-        rewrite.sql(edits, rows=False) if rewrite.filters_rows else "",
+        rewrite.for_errors,
     )
 
 

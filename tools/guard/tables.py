@@ -42,7 +42,7 @@ class Tables:
         self._syntax = granted.syntax
         self._ctes: dict[int, tuple[str, str]] = {}  # A CTE's key and new name, by its id.
         self._own_names: dict[str, str] = {}  # By the name that stands for each.
-        self._aliased: set[str] = set()
+        self._replaced: dict[str, str] = {}  # Likewise, with what was added to such a name.
 
         for node in nodes:
             if isinstance(node, exp.With):
@@ -58,15 +58,13 @@ class Tables:
         self._own_names[name] = own
         return name
 
-    def aliased(self, name: str, alias: str) -> str:
-        self._aliased.add(f"{name} AS {alias}".lower())
-        return f"{name} AS {alias}"
+    def note_replaced(self, own: str, text: str) -> None:
+        self._replaced[text] = own
 
     def restore(self, text: str) -> str:
         """Puts the statement's own names back into a column's name or an error."""
-        for added in self._aliased:
-            name = added.partition(" ")[0]
-            text = re.sub(f"(?i)(?={re.escape(added)}){name} AS ", "", text)
+        for new in sorted(self._replaced, key=len, reverse=True):
+            text = text.replace(new, self._replaced[new])
         return re.sub(
             r"(?i)datadesk_cte_\d+", lambda m: self._own_names.get(m[0].lower(), m[0]), text
         )
@@ -117,7 +115,8 @@ class Tables:
         if len(parts) == 1 and (cte := self._cte_in_scope(node, self._cte_key(first))):
             self.cte_read[id(node)] = cte
             name = self._ctes[id(cte)][1]
-            self.edits[first.start] = self.aliased(name, first.text) if needs_alias else name
+            self.edits[first.start] = f"{name} AS {first.text}" if needs_alias else name
+            self.note_replaced(first.text, self.edits[first.start])
             return
         if len(parts) == 1 and first.word == "dual" and self._syntax.has_dual:
             return

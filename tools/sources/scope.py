@@ -7,7 +7,7 @@ from typing import Protocol
 from tools.engines.failures import too_large, without_data
 from tools.engines.values import Rows
 from tools.errors import SetupError, ToolError
-from tools.guard.granted import Granted, Restriction
+from tools.guard.granted import Granted
 from tools.guard.rewrite import ROW
 from tools.guard.rules import narrowed
 from tools.guard.statement import Checked, check
@@ -40,7 +40,7 @@ class Scope:
         rules = rules_by_view(grants, catalog)
         whole = Granted(catalog, {name: catalog.relations[name] for name in rules}, extra_functions)
         shown: dict[str, Relation] = {}
-        restrictions: dict[str, Restriction] = {}
+        restrictions: dict[str, str] = {}
         broken: dict[str, str] = {}
         for name, relation in whole.relations.items():
             try:
@@ -91,7 +91,8 @@ class Scope:
             rows, seconds = self.source.run(checked.sql, relations, limits)
         except ToolError as error:
             shown = self._without_rule(error, checked, relations, limits)
-            raise ToolError(shown.kind, checked.restore(str(shown))) from None
+            message = str(shown).replace('Values list "', 'Table "')  # DuckDB's word for a CTE.
+            raise ToolError(shown.kind, checked.restore(message)) from None
         return Result(
             sql=sql,
             dialect=self.source.dialect,
@@ -121,10 +122,10 @@ class Scope:
         self, error: ToolError, checked: Checked, relations: list[Relation], limits: QueryLimits
     ) -> ToolError:
         """An error can quote any part of a statement, so this gets that of one with no rule."""
-        if not checked.without_rules or error.kind != "invalid" or _is_about_rows(error):
+        if error.kind != "invalid" or _is_about_rows(error) or not (sql := checked.for_errors()):
             return error
         try:
-            self.source.run(checked.without_rules, relations, replace(limits, rows=1))
+            self.source.run(sql, relations, replace(limits, rows=1))
         except ToolError as plain:
             return plain
         return without_data("an error" if ROW in str(error).lower() else str(error))

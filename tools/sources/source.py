@@ -152,6 +152,18 @@ class Source:
                 if not (refused and current):
                     _pause(wait)
 
+    def layers(self) -> str:
+        """Which layers of the wall are in force, for an operator."""
+        if self._calls.ask(partial(self._engine.checks_reads, self._catalogs.get())):
+            return (
+                "Three layers are in force: the catalog, the guard, and the database, which is "
+                "opened read-only and stops a statement that reads past the channel's grants."
+            )
+        return (
+            "Two layers are in force: the catalog and the guard. The database allows whatever "
+            "the login may do, so give a sensitive channel its own: datadesk grants-sql CHANNEL"
+        )
+
     def warnings(self) -> list[str]:
         """What makes the database's own layer weaker than it should be."""
         return [f'Source "{self.name}": {text}' for text in self._calls.ask(self._engine.warnings)]
