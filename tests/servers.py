@@ -169,7 +169,7 @@ class PgBouncer(Server):
     stop_signal = signal.SIGTERM
     connect = Postgres.connect
 
-    def __init__(self, postgres, mode):
+    def __init__(self, postgres, mode, connections=40):
         require(_find("pgbouncer"), "PgBouncer")
         super().__init__()
         self._numbers = postgres._numbers
@@ -178,7 +178,7 @@ class PgBouncer(Server):
             f"[databases]\n* = host=127.0.0.1 port={postgres.port}\n"
             f"[pgbouncer]\nlisten_addr = 127.0.0.1\nlisten_port = {self.port}\n"
             f"unix_socket_dir =\nauth_file = users\npool_mode = {mode}\n"
-            "default_pool_size = 40\n"  # In session mode, each connection of two replicas.
+            f"default_pool_size = {connections}\n"  # Two replicas hold 40 in session mode.
         )
 
     def command(self):

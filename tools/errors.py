@@ -18,6 +18,17 @@ class ToolError(Exception):
         self.kind = kind
 
 
+class Conflict(ToolError):
+    """The database ended a sound query for the sake of other work. Another attempt may succeed."""
+
+    def __init__(self) -> None:
+        super().__init__(
+            "timeout",
+            "The database cancelled the query, which was in the way of a change or of a replica's "
+            "updates. A quicker query may succeed, or the same one in a moment.",
+        )
+
+
 class SetupError(Exception):
     """An operator's or admin's input is wrong. The message names the cause and the fix."""
 

@@ -9,6 +9,7 @@ import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing, suppress
+from functools import partial
 from pathlib import Path
 
 import duckdb
@@ -25,6 +26,12 @@ SETUP = (
     "INSERT INTO sales VALUES " + ", ".join(f"({n}, 's{n % 5}', {n})" for n in range(1000)),
     "CREATE VIEW orders AS SELECT * FROM sales",
 )
+VIEWS = [f"CREATE VIEW v{n} AS SELECT * FROM sales WHERE id > {n}" for n in range(5000)]
+LARGE = {
+    "postgresql": "generate_series(1, 3000000) AS rows(n)",
+    "duckdb": "range(60000000) AS rows(n)",
+}
+HEAVY = "SELECT kind, count(*), avg(sqrt(n)) FROM events GROUP BY kind ORDER BY kind"
 QUERY = "SELECT status, sum(amount) FROM orders WHERE id > 5 GROUP BY status ORDER BY 2 DESC"
 MANY_ROWS = "SELECT * FROM orders a, orders b, orders c WHERE c.id < 10"
 HUGE_CELL = {"sqlite": "SELECT zeroblob(500000000)", "": "SELECT repeat('x', 500000000)"}
@@ -37,13 +44,20 @@ TOO_MUCH = {
 
 def milliseconds(call, repeats=50):
     """The median on the clock, and the mean of this process's CPU."""
-    call()
-    cpu, clock = time.process_time(), []
-    for _ in range(repeats):
-        started = time.perf_counter()
-        call()
-        clock.append(time.perf_counter() - started)
-    return statistics.median(clock) * 1000, (time.process_time() - cpu) / repeats * 1000
+    cpu = time.process_time()
+    (clock,) = in_turns([call], repeats)
+    return clock, (time.process_time() - cpu) / (repeats + 1) * 1000
+
+
+def in_turns(calls, repeats):
+    """Each one's median in milliseconds. Taking turns gives them the same load on the machine."""
+    clocks = [[] for _ in calls]
+    for _ in range(repeats + 1):
+        for call, clock in zip(calls, clocks, strict=True):
+            started = time.perf_counter()
+            call()
+            clock.append(time.perf_counter() - started)
+    return [statistics.median(clock[1:]) * 1000 for clock in clocks]
 
 
 def attempt(call, *arguments):
@@ -63,52 +77,76 @@ def peak_megabytes(call):
     return max(peak, process.memory_info().rss) / 1e6
 
 
-def engine_row(name, url, bare):
+def engine_rows(name, url, bare):
+    """`bare` runs SQL on a connection of the driver's that stays open."""
     with closing(Source("default", url)) as source:
-        scope = source.scope_of(frozenset({"orders"}))
+        scope = source.scope_of({"orders", "events"})
 
         def peak(sql):
             return peak_megabytes(lambda: attempt(scope.query, sql, QueryLimits()))
 
-        clock, cpu = milliseconds(lambda: scope.query(QUERY, QueryLimits()))
-        baseline, _ = milliseconds(bare)
+        for label, sql, repeats in [("small", QUERY, 200), ("heavy", HEAVY, 9)][
+            : 1 + (name in LARGE)
+        ]:
+            calls = partial(scope.query, sql, QueryLimits()), partial(bare, sql)
+            wall, direct = in_turns(calls, repeats)
+            print(
+                f"{name:11}{label} query {wall:6.1f} ms, direct {direct:6.1f} ms: "
+                f"{wall / direct:.2f}x, or 1.2x {wall - 1.2 * direct:+.1f} ms"
+            )
         small = peak(QUERY)
         rows, cell = peak(MANY_ROWS) / small, peak(HUGE_CELL.get(name, HUGE_CELL[""])) / small
-    print(
-        f"{name:11} query {clock:5.1f} ms, {clock / baseline:5.1f}x the bare driver's "
-        f"{baseline:.2f} ms; bot CPU {cpu:.1f} ms; peak memory to a small query's: "
-        f"10M rows {rows:.2f}x, 500 MB cell {cell:.2f}x"
-    )
+        print(f"{name:11}memory to a small query's: 10M rows {rows:.2f}x, 500 MB cell {cell:.2f}x")
+
+
+def set_up(name):
+    if name not in LARGE:
+        return SETUP
+    return *SETUP, f"CREATE TABLE events AS SELECT n, n % 7 AS kind FROM {LARGE[name]}", "ANALYZE"
 
 
 def engines(folder, stack):
     for name, connect in (("sqlite", sqlite3.connect), ("duckdb", duckdb.connect)):
         path = folder / f"shop.{name}"
         with closing(connect(path)) as connection:
-            for statement in SETUP:
+            for statement in set_up(name):
                 connection.execute(statement)
             connection.commit()
         options = {"read_only": True} if name == "duckdb" else {}
         cursor = stack.enter_context(closing(connect(path, **options))).cursor()
-        engine_row(name, f"{name}:///{path}", lambda c=cursor: c.execute(QUERY).fetchall())
+        engine_rows(name, f"{name}:///{path}", lambda sql, c=cursor: c.execute(sql).fetchall())
+    with closing(Source("default", f"duckdb:///{path}")) as source:
+        scope = source.scope_of({"orders"})
+        clock, _ = milliseconds(lambda: (path.touch(), scope.query(QUERY, QueryLimits())), 9)
+        print(f"duckdb     small query after the file was written: {clock:.1f} ms")
     for name, kind in (("postgresql", servers.Postgres), ("mariadb", servers.MariaDB)):
         with servers.running(kind) as server:
             url = server.create_database("shop")
-            server.execute("shop", *SETUP)
+            server.execute("shop", *set_up(name))
             with server.connect("shop") as connection:
                 cursor = connection.cursor()
-                engine_row(name, url, lambda c=cursor: (c.execute(QUERY), c.fetchall()))
+                engine_rows(name, url, lambda sql, c=cursor: (c.execute(sql), c.fetchall()))
+            server.execute("shop", *VIEWS)
+            catalog_row(name, url)
+
+
+def catalog_row(name, url):
+    with closing(Source("default", url)) as source:
+        started = time.perf_counter()
+        source.catalog()
+        first, started = time.perf_counter() - started, time.perf_counter()
+        current = source.refresh(QueryLimits())
+        again = f"{(time.perf_counter() - started) * 1000:.0f} ms" if current else "put off"
+    print(f"{name:11}catalog of 5,000 views: first load {first:.2f} s, a look for changes {again}")
 
 
 def guard_and_catalog(folder):
     path = folder / "wide.sqlite"
-    views = (f"CREATE VIEW v{n} AS SELECT * FROM sales" for n in range(5000))
     with closing(sqlite3.connect(path)) as connection:
-        connection.executescript(";".join(["BEGIN", *SETUP, *views, "COMMIT"]))
+        connection.executescript(";".join(["BEGIN", *SETUP, *VIEWS, "COMMIT"]))
+    catalog_row("sqlite", f"sqlite:///{path}")
     with closing(Source("default", f"sqlite:///{path}")) as source:
-        started = time.perf_counter()
         everything = frozenset(source.catalog())
-        print(f"catalog of 5,000 views: first load {time.perf_counter() - started:.2f} s")
         scope = source.scope_of(everything)
         one = frozenset({"orders"})
         many, few = (

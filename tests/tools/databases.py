@@ -8,8 +8,10 @@ from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
+from sqlalchemy import make_url
 
 from tests.servers import require
+from tools.engines.base import Target
 from tools.errors import ToolError
 from tools.results import QueryLimits
 from tools.sources.source import Source, SourceOptions
@@ -91,6 +93,24 @@ def failure(call, *arguments):
     with pytest.raises(ToolError) as caught:
         call(*arguments)
     return caught.value
+
+
+def until(condition):
+    deadline = time.monotonic() + 20
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+
+
+def on_postgresql(warehouse, url):
+    """A warehouse's engine, with PostgreSQL's dialect in the place of its own."""
+    from tools.engines.postgresql import PostgreSQL
+
+    class Plain(warehouse):
+        label, syntax, driver = "Plain", PostgreSQL.syntax, "postgresql+psycopg"
+        session = ("SET statement_timeout = '{seconds}s'",)
+
+    return Plain(Target("default", "DATABASE_URL", make_url(url), 1, None, frozenset()))
 
 
 def shared(name):

@@ -53,7 +53,7 @@ def test_view_over_files_is_read_as_they_are_now(lake, scope):
         "FROM glob('{}/parts/*')",
         "FROM pay",
         "SELECT (SELECT who FROM '{}/pay.csv') FROM (PIVOT sales ON id USING count(*))",
-        "FROM \"QUERY\" /* */ (if(current_setting('access_mode') = 'read_only', 'FROM pay', 'SELECT 1'))",
+        "FROM \"QUERY\" /* */ (if(current_setting('threads') = 2, 'FROM pay', 'SELECT 1'))",
     ],
 )
 def test_no_statement_can_name_a_file(lake, scope, sql):

@@ -15,7 +15,7 @@ import psutil
 import pytest
 
 from tests.servers import PASSWORD
-from tests.tools.databases import ENGINES, ROOMY, Database, failure, unguarded
+from tests.tools.databases import ENGINES, ROOMY, Database, failure, unguarded, until
 from tools.results import QueryLimits
 
 ENDLESS = "SELECT sum(a.n * b.n % (c.n + d.n + e.n)) AS endless FROM n a, n b, n c, n d, n e"
@@ -50,7 +50,9 @@ def scope(database):
 def running(database):
     """How many endless queries are at work."""
     if database.engine == "postgresql":
-        active = "state = 'active' AND datname = current_database() AND query LIKE 'FETCH%'"
+        active = (
+            "state = 'active' AND datname = current_database() AND query LIKE '%AS end' || 'less%'"
+        )
         return database.execute(f"SELECT count(*) FROM pg_stat_activity WHERE {active}")[0][0]
     if database.engine == "mysql":
         return sum(row[7] == ENDLESS for row in database.execute("SHOW FULL PROCESSLIST"))
@@ -73,13 +75,6 @@ def busy(process):
         return process.cpu_percent(0.1) > 0
     except psutil.Error:
         return False
-
-
-def until(condition):
-    deadline = time.monotonic() + 20
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
 
 
 def test_result_keeps_repeated_names_and_literal_marks(scope):
@@ -326,7 +321,7 @@ def test_postgresql_values_that_python_cannot_hold_come_as_text(database):
     url = f"{database.url}?options=-cstandard_conforming_strings%3Doff%20-cDateStyle%3DGerman"
     scope = database.source(url).scope_of(frozenset())
     result = scope.query(f"SELECT {odd}, date '2025-01-02'", replace(ROOMY, rows=1))
-    assert result.rows == [["infinity", "1 mon", "NaN", ["1.10"], "0x00ff", "2025-01-02"]]
+    assert result.rows == [["infinity", "1 mon", "NaN", "{1.10}", "0x00ff", "2025-01-02"]]
 
 
 @pytest.mark.parametrize("database", ["duckdb"], indirect=True)
@@ -366,3 +361,46 @@ def test_allowed_function_runs_but_cannot_read_past_the_grants(database):
     scope = database.scope("n", extra_functions=frozenset({"twice", "peek"}))
     assert scope.query("SELECT twice(2)", ROOMY).rows == [[4]]
     failure(scope.query, "SELECT peek(2)", ROOMY)
+
+
+@pytest.mark.parametrize("database", ["postgresql"], indirect=True)
+def test_postgresql_uses_parallel_workers_but_not_for_code_that_could_read(database):
+    database.execute(
+        "CREATE TABLE many AS SELECT generate_series(1, 9999) AS i",
+        "CREATE FUNCTION process() RETURNS int PARALLEL SAFE LANGUAGE plpgsql"
+        " AS 'BEGIN RETURN pg_backend_pid(); END'",
+        "CREATE VIEW pids AS SELECT process() AS pid FROM many",
+        "CREATE FUNCTION spy(int) RETURNS text PARALLEL SAFE LANGUAGE plpgsql"
+        " AS 'BEGIN RETURN (SELECT max(name) FROM salaries); END'",
+    )
+    eager = ("parallel_setup_cost", "parallel_tuple_cost", "min_parallel_table_scan_size")
+    options = "%20".join(f"-c{name}%3D0" for name in (*eager, "parallel_leader_participation"))
+    source = database.source(
+        f"{database.url}?options={options}", extra_functions=frozenset({"spy"})
+    )
+    scope = source.scope_of({"pids", "many"})
+    sql = "SELECT pg_backend_pid() = (SELECT max(p.pid) FROM pids p)"
+    assert unguarded(scope, sql)["rows"] == [[False]]
+    assert failure(scope.query, "SELECT max(spy(i)) FROM many", ROOMY).kind == "missing"
+
+
+@pytest.mark.parametrize("database", ["mysql"], indirect=True)
+def test_mysql_explains_a_mistake_whose_state_is_general(database, scope):
+    import pymysql
+
+    from tools.engines import mysql_errors
+
+    error = failure(scope.query, "SELECT sum(n) OVER w FROM n", ROOMY)
+    assert "'w' is not defined" in str(error)
+    for code in (3065, 3579, 3593):  # MySQL's own, which MariaDB never sends.
+        message = "Expression #1 of ORDER BY clause"
+        assert str(mysql_errors.failure(pymysql.Error(code, message), None, ROOMY)) == message
+
+
+@pytest.mark.parametrize("database", ["mysql"], indirect=True)
+def test_mysql_login_that_needs_another_package_says_so(database, monkeypatch):
+    def refuse(_):
+        raise RuntimeError("'cryptography' package is required for caching_sha2_password")
+
+    monkeypatch.setattr("pymysql.connections.Connection.connect", refuse)
+    assert "pymysql[rsa]" in str(failure(database.source().catalog))

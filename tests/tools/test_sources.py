@@ -5,13 +5,10 @@ import threading
 from importlib.util import find_spec
 
 import pytest
-from sqlalchemy import make_url
 from sqlalchemy.dialects.postgresql.base import PGDialect
 
 from tests.servers import require
-from tests.tools.databases import ENGINES, ROOMY, Database, failure
-from tools.engines.base import Target
-from tools.engines.postgresql import PostgreSQL
+from tests.tools.databases import ENGINES, ROOMY, Database, failure, on_postgresql
 from tools.engines.redshift import Redshift
 from tools.engines.sqlite import SQLite
 from tools.engines.sqlserver import SQLServer
@@ -268,16 +265,8 @@ def test_warehouse_without_its_driver_names_the_package(monkeypatch):
         Source("default", "mssql://127.0.0.1/shop", SourceOptions(allow_untested=True))
 
 
-def on_postgresql(warehouse, database):
-    class Plain(warehouse):
-        label, syntax, driver = "Plain", PostgreSQL.syntax, "postgresql+psycopg"
-        session = ("SET statement_timeout = '{seconds}s'",)
-
-    return Plain(Target("default", "DATABASE_URL", make_url(database.url), 1, None, frozenset()))
-
-
 def test_warehouses_shared_code_works_through_a_real_dialect(shop):
-    engine = on_postgresql(Warehouse, shop)
+    engine = on_postgresql(Warehouse, shop.url)
     catalog = engine.catalog()
     summary = {name: (r.kind, r.description) for name, r in catalog.relations.items()}
     assert summary == {name: (r.kind, r.description) for name, r in shop.source().catalog().items()}
@@ -288,6 +277,20 @@ def test_warehouses_shared_code_works_through_a_real_dialect(shop):
     )
     script = engine.grants_sql(catalog, [catalog.relations["Twin"]], "reader")
     assert script.endswith('GRANT SELECT ON public."Twin" TO "reader";\n')
+
+
+def test_warehouse_explains_a_mistake_but_quotes_no_value(shop):
+    engine = on_postgresql(Warehouse, shop.url)
+    orders = engine.catalog().relations["orders"]
+    assert orders.version
+
+    def said(sql):
+        return failure(engine.run, sql, [orders], ROOMY)
+
+    assert 'column "nope" does not exist' in str(said("SELECT nope FROM orders"))
+    error = said("SELECT (id || 'CANARY' || random())::int FROM orders")
+    assert "failed on a value" in str(error) and "CANARY" not in str(error)
+    assert said("SELECT * FROM dropped").kind == "absent"
 
 
 def test_view_that_a_warehouse_cannot_describe_costs_only_itself(shop, monkeypatch):
@@ -301,12 +304,12 @@ def test_view_that_a_warehouse_cannot_describe_costs_only_itself(shop, monkeypat
         return get_columns(dialect, connection, table, *arguments, **options)
 
     monkeypatch.setattr(PGDialect, "get_columns", flawed)
-    found = on_postgresql(Warehouse, shop).catalog().relations
+    found = on_postgresql(Warehouse, shop.url).catalog().relations
     assert set(shop.source().catalog()) - set(found) == {"orders", "twin"}
 
 
 def test_redshift_reads_no_further_than_the_cap(shop):
-    engine = on_postgresql(Redshift, shop)
+    engine = on_postgresql(Redshift, shop.url)
     rows = engine.run("SELECT generate_series(1, 9000000000)", [], QueryLimits(rows=1500))
     assert (rows["rows"], rows["truncated"]) == ([[n] for n in range(1, 1501)], True)
     assert engine.run("SELECT 1 AS a WHERE false", [], ROOMY)["columns"] == ["a"]

@@ -16,6 +16,7 @@ class BigQuery(Warehouse):
     label = "BigQuery"
     package = "sqlalchemy-bigquery"
     grant = 'GRANT `roles/bigquery.dataViewer` ON {kind} {relation} TO "serviceAccount:EMAIL";'
+    dry_run = "SELECT * FROM ({sql}\n) LIMIT 0"
     syntax = Syntax(
         dialect="bigquery",
         case="exact",

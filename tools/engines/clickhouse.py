@@ -13,6 +13,7 @@ class ClickHouse(Warehouse):
     label = "ClickHouse"
     package = "clickhouse-connect"
     driver = "clickhousedb"
+    dry_run = "EXPLAIN AST {sql}"  # Any other EXPLAIN can run a subquery.
     syntax = Syntax(
         dialect="clickhouse",
         case="exact",

@@ -16,6 +16,7 @@ class Databricks(Warehouse):
     label = "Databricks"
     package = "databricks-sqlalchemy"
     session = ("SET STATEMENT_TIMEOUT = {seconds}",)
+    dry_run = "DESCRIBE QUERY {sql}"
     syntax = Syntax(
         dialect="databricks",
         case="ignore",

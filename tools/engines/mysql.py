@@ -3,11 +3,13 @@
 import socket
 import ssl
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, contextmanager
 from functools import partial
 from typing import Any
 
 import pymysql
+from pymysql.constants import FIELD_TYPE
+from pymysql.converters import conversions
 from pymysql.cursors import SSCursor
 from sqlalchemy.dialects.mysql.pymysql import MySQLDialect_pymysql
 
@@ -15,8 +17,8 @@ from tools.engines import mysql_catalog, mysql_errors, mysql_tables
 from tools.engines.base import CATALOG_LIMITS, Engine, Target, caps
 from tools.engines.failures import too_large
 from tools.engines.values import Rows, collect
-from tools.engines.watch import watch
-from tools.errors import SetupError, ToolError, not_read_only
+from tools.engines.watch import ends_within, in_background, watch
+from tools.errors import SetupError, not_read_only
 from tools.guard import functions
 from tools.guard.keywords import SESSION_WORDS
 from tools.guard.syntax import BACKSLASH_STRING, BACKTICKED, Syntax
@@ -28,6 +30,7 @@ LARGEST_ROW = 8 * 2**20
 
 # Any other mode is dropped, as it may change how text is split into strings and names.
 _KEPT_MODES = ("ONLY_FULL_GROUP_BY", "PIPES_AS_CONCAT", "NO_UNSIGNED_SUBTRACTION", "REAL_AS_FLOAT")
+_KEPT_AS_TEXT = (FIELD_TYPE.DATE, FIELD_TYPE.DATETIME, FIELD_TYPE.TIME, FIELD_TYPE.TIMESTAMP)
 _TLS_MODES = ("disabled", "preferred", "required", "verify_ca", "verify_identity")
 
 
@@ -65,6 +68,7 @@ class MySQL(Engine):
     def __init__(self, target: Target) -> None:
         super().__init__(target)
         self._arguments = _connect_arguments(target)
+        self.connect_seconds = self._arguments["connect_timeout"]
 
     def catalog(self) -> Catalog:
         with self._session(CATALOG_LIMITS) as cursor:
@@ -102,7 +106,12 @@ class MySQL(Engine):
         try:
             return _Connection(**self._arguments)
         except pymysql.Error as error:
-            raise self.target.down(str(error.args[-1])) from None
+            reason = str(error.args[-1])
+            raise (
+                self.target.mute() if "timed out" in reason else self.target.down(reason)
+            ) from None
+        except RuntimeError as error:  # A way of logging in that needs another package.
+            raise self.target.down(f"{error}. Install pymysql[rsa], or use TLS") from None
         except (TypeError, OSError) as error:
             raise self.target.down(f"an option in its URL is wrong ({error})") from None
 
@@ -112,8 +121,9 @@ class MySQL(Engine):
             connection._read_timeout = None
             cursor = connection.cursor(SSCursor)
             interrupt = partial(self._kill, connection.thread_id())
+            hang_up = partial(connection._sock.shutdown, socket.SHUT_RDWR)
             try:
-                with watch(limits, interrupt, partial(connection._sock.shutdown, socket.SHUT_RDWR)):
+                with watch(limits, interrupt, hang_up, self.target.mute()):
                     _restrict(cursor, "MariaDB" in connection.get_server_info(), limits)
                     yield cursor
             except pymysql.Error as error:
@@ -121,8 +131,7 @@ class MySQL(Engine):
             finally:
                 if connection._result and connection._result.unbuffered_active:
                     connection._result.unbuffered_active = False  # Or the driver reads every row.
-                    with suppress(ToolError, pymysql.Error):
-                        interrupt()
+                    ends_within(1, in_background(interrupt))
                 cursor.connection = None
 
     def _kill(self, thread: int) -> None:
@@ -147,8 +156,9 @@ def _connect_arguments(target: Target) -> dict[str, Any]:
         "connect_timeout": 5,
         "ssl_disabled": mode == "disabled",
         **given,
-        "read_timeout": 5,  # Until logged in: a host that says nothing is down, too.
+        "read_timeout": given.get("connect_timeout", 5),  # Until logged in.
         "charset": "utf8mb4",
+        "conv": {kind: read for kind, read in conversions.items() if kind not in _KEPT_AS_TEXT},
         "client_flag": 0,
         "local_infile": False,
     }

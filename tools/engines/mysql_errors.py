@@ -5,15 +5,20 @@ from pymysql.constants import CR, ER
 
 from tools.engines.base import Target, timed_out
 from tools.engines.failures import outside_grants, too_large, without_data
-from tools.errors import ToolError, not_read_only
+from tools.errors import Conflict, ToolError, not_read_only
 from tools.results import QueryLimits
 
 # The driver has no names for these.
 _SIGNAL = 1644
 _READ_ONLY_TRANSACTION = 1792
 _CONNECTION_KILLED = 1927
-_RECURSIVE_WITHOUT_ANCHORS = 4005
-_RECURSIVE_NOT_STANDARD = 4008
+# Mistakes in a statement whose SQLSTATE is the general HY000. The two servers number them apart.
+_MYSQL_MISTAKES = {
+    *(3028, 3029, 3065),  # ORDER BY with UNION, an aggregate or DISTINCT.
+    *range(3573, 3599),  # Recursive CTEs and windows.
+    *(3601, 3602),  # GROUPING().
+}
+_MARIADB_MISTAKES = set(range(4002, 4023))  # CTEs and windows.
 
 _LOST = {ER.SERVER_SHUTDOWN, _CONNECTION_KILLED, CR.CR_SERVER_GONE_ERROR, CR.CR_SERVER_LOST}
 _TIMED_OUT = {ER.LOCK_WAIT_TIMEOUT, ER.QUERY_INTERRUPTED, ER.STATEMENT_TIMEOUT, ER.QUERY_TIMEOUT}
@@ -47,8 +52,9 @@ _ABOUT_STATEMENT = {
     ER.VIEW_WRONG_LIST,
     ER.WRONG_NUMBER_OF_COLUMNS_IN_SELECT,
     ER.WRONG_USAGE,
-    _RECURSIVE_NOT_STANDARD,
-    _RECURSIVE_WITHOUT_ANCHORS,
+    ER.UNKNOWN_COLLATION,
+    *_MYSQL_MISTAKES,
+    *_MARIADB_MISTAKES,
 }
 
 
@@ -58,6 +64,8 @@ def failure(error: pymysql.Error, target: Target, limits: QueryLimits) -> ToolEr
         return target.down("the connection was lost")
     if code in _TIMED_OUT:
         return timed_out(limits)
+    if code in (ER.LOCK_DEADLOCK, ER.TABLE_DEF_CHANGED):
+        return Conflict()
     if code in _NOT_AVAILABLE:
         return outside_grants()
     if code in TOO_LARGE:

@@ -65,6 +65,12 @@ _OPERATORS = f"""
     WHERE nspname = ANY (current_schemas(true)) AND {_OWN_SCHEMA}
         AND (provolatile <> 'i' OR prosecdef) AND NOT {_from_extension("pg_operator", "o")}
 """
+_PARALLEL_CODE = f"""
+    WITH own AS (SELECT * FROM pg_proc WHERE oid >= 16384 AND proparallel = 's' AND probin IS NULL)
+    SELECT lower(proname) FROM own
+    UNION SELECT oprname FROM pg_operator o JOIN own ON own.oid = oprcode
+    WHERE NOT {_from_extension("pg_operator", "o")}
+"""
 _RIGHTS = f"""
     SELECT rolsuper,
         EXISTS (SELECT FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace
@@ -143,6 +149,11 @@ def _routines(connection: Connection, syntax: Syntax) -> Routines:
         attributes=frozenset(name for name, _, unary in found if unary) - harmless,
         operators=frozenset(connection.execute(_OPERATORS.encode())),
     )
+
+
+def parallel_code(connection: Connection) -> list[str]:
+    """The names of the database's own functions and operators that a parallel worker may run."""
+    return [name for (name,) in connection.execute(_PARALLEL_CODE.encode())]
 
 
 def warnings(connection: Connection) -> list[str]:

@@ -5,12 +5,17 @@ SQL built as text. The locks are read once the statement is parsed, before any o
 again when its rows are in.
 """
 
-from collections.abc import Iterator
-from typing import Any
+import threading
+from collections.abc import Callable, Iterator
+from decimal import Decimal
+from selectors import EVENT_READ, DefaultSelector
+from typing import Any, NamedTuple
 
 import psycopg
+from cachetools import LRUCache
 from psycopg import pq
-from psycopg.adapt import Transformer
+from psycopg.postgres import types
+from psycopg.types.string import TextLoader
 
 from tools.engines.failures import outside_grants
 from tools.engines.values import Caps, Rows, collect
@@ -20,7 +25,17 @@ from tools.sources.relations import Relation
 Connection = psycopg.Connection[Any]
 
 _BATCH_CHARACTERS = 4_000_000
-_NUMERIC, _BPCHAR, _INTERVAL, _BYTEA = 1700, 1042, 1186, 17
+_NUMERIC, _MONEY, _BYTEA = (types[name].oid for name in ("numeric", "money", "bytea"))
+_TEXTS = types["text"].oid, types["varchar"].oid
+# Any other type stays in PostgreSQL's own spelling.
+_READERS: dict[int, Callable[[str], Any]] = {
+    **{types[name].oid: int for name in ("int2", "int4", "int8", "oid")},
+    **{types[name].oid: float for name in ("float4", "float8")},
+    _NUMERIC: Decimal,
+    _MONEY: Decimal,
+    types["bool"].oid: "t".__eq__,
+    _BYTEA: bytes.fromhex,
+}
 
 # The granted relations and all that reading them opens. A function of the database's own may
 # open anything, and leaves no trace of that in pg_depend.
@@ -53,76 +68,117 @@ _LOCKED = """
 """
 
 
-def run(connection: Connection, sql: str, relations: list[Relation], caps: Caps) -> Rows:
-    connection.execute("SAVEPOINT unlocked")
-    names = [r.schema for r in relations], [r.table for r in relations]
-    ((allowed, calls_own_code),) = connection.execute(_BENEATH, names).fetchall()
-    connection.execute("ROLLBACK TO unlocked")  # Lets go of that look-up's own locks.
+class _Beneath(NamedTuple):
+    oids: frozenset[int]
+    calls_own_code: bool
 
-    def check_locks() -> None:
-        if {oid for (oid,) in connection.execute(_LOCKED)}.difference(allowed or ()):
+
+class LockCheck:
+    """Compares a transaction's locks with what the granted relations are built on.
+
+    That is remembered, but a statement is never refused from memory.
+    """
+
+    def __init__(self) -> None:
+        self._known: LRUCache[tuple[tuple[str, str], ...], _Beneath] = LRUCache(512)
+        self._lock = threading.Lock()
+
+    def forget(self) -> None:
+        with self._lock:
+            self._known = LRUCache(512)
+
+    def require(self, connection: Connection, relations: list[Relation], has_run: bool) -> None:
+        locked = {oid for (oid,) in connection.execute(_LOCKED)}
+        names = tuple((relation.schema, relation.table) for relation in relations)
+        with self._lock:
+            known = self._known
+            beneath = known.get(names)
+        if beneath and locked <= beneath.oids:
+            return
+        connection.execute("SAVEPOINT unlocked")
+        arguments = [schema for schema, _ in names], [table for _, table in names]
+        ((oids, calls_own_code),) = connection.execute(_BENEATH, arguments).fetchall()
+        connection.execute("ROLLBACK TO unlocked")  # Lets go of that look-up's own locks.
+        with self._lock:
+            beneath = known[names] = _Beneath(frozenset(oids or ()), calls_own_code)
+        if not (locked <= beneath.oids or (has_run and beneath.calls_own_code)):
             raise outside_grants()
 
+
+def run(
+    connection: Connection, sql: str, relations: list[Relation], caps: Caps, locks: LockCheck
+) -> Rows:
     shape = _describe(connection, sql)
-    check_locks()
+    locks.require(connection, relations, has_run=False)
     columns = range(shape.nfields)
     if not columns:
         raise not_read_only()
     outputs = ", ".join(_shortened(shape, i, caps.cell_characters) for i in columns)
     inputs = ", ".join(f"c{i}" for i in columns)
-    declare = f"DECLARE result NO SCROLL CURSOR FOR SELECT {outputs} FROM ({sql}\n) q({inputs})"
-    connection.execute(declare.encode(), binary=True)  # That protocol takes one statement only.
-    headings = [(shape.fname(i) or b"").decode() for i in columns]
-    rows = collect(headings, _fetch(connection, shape, caps), caps)
-    if not calls_own_code:
-        check_locks()
+    # A LIMIT, because a cursor would switch off parallel workers. A cell takes 3 bytes or more.
+    limit = min(caps.rows, caps.bytes // (3 * len(columns))) + 1
+    statement = f"SELECT {outputs} FROM ({sql}\n) q({inputs}) LIMIT {limit}"
+    fetched = _fetch(connection, statement, shape, caps)
+    rows = collect([(shape.fname(i) or b"").decode() for i in columns], fetched, caps)
+    for _ in fetched:  # Cancelling the rest would end the transaction, and lose its locks.
+        pass
+    locks.require(connection, relations, has_run=True)
     return rows
 
 
 def _describe(connection: Connection, sql: str) -> pq.abc.PGresult:
-    result = connection.pgconn.prepare(b"", sql.encode())
-    if result.status == pq.ExecStatus.COMMAND_OK:
-        result = connection.pgconn.describe_prepared(b"")
-    if result.status != pq.ExecStatus.COMMAND_OK:
-        raise psycopg.errors.error_from_result(result)
-    return result
+    """The driver's blocking calls for this hold the GIL: a mute server would freeze the bot."""
+    line = connection.pgconn
+    line.send_prepare(b"", sql.encode())
+    _result(line)
+    line.send_describe_prepared(b"")
+    return _result(line)
+
+
+def _result(line: pq.abc.PGconn) -> pq.abc.PGresult:
+    results = []
+    with DefaultSelector() as selector:
+        selector.register(line.socket, EVENT_READ)
+        while True:
+            while (unsent := line.flush()) or line.is_busy():
+                selector.select(0.01 if unsent else None)
+                line.consume_input()
+            if (result := line.get_result()) is None:
+                break
+            results.append(result)
+    if results[0].status != pq.ExecStatus.COMMAND_OK:
+        raise psycopg.errors.error_from_result(results[0])
+    return results[0]
 
 
 def _shortened(shape: pq.abc.PGresult, column: int, characters: int) -> str:
     """The driver takes in whole rows, so a long value has to be cut on the server."""
     name, kind = f"c{column}", shape.ftype(column)
-    if shape.fsize(column) > 0 or kind == _NUMERIC:
-        return name
+    if kind == _MONEY:
+        return f"{name}::pg_catalog.numeric"
     if kind == _BYTEA:
-        return f"pg_catalog.substr({name}, 1, {characters})"
-    if kind == _BPCHAR:  # A cast would drop its padding.
-        name = f"pg_catalog.textin(pg_catalog.bpcharout({name}))"
-    return f"pg_catalog.left({name}::pg_catalog.text, {characters + 1})"
+        return f"pg_catalog.encode(pg_catalog.substr({name}, 1, {characters}), 'hex')"
+    if kind in _READERS or shape.fsize(column) > 0:
+        return name
+    if kind in _TEXTS:
+        return f"pg_catalog.left({name}, {characters + 1})"
+    # Unlike a cast, concat() gives the type's own output: a char's padding, an inet's short form.
+    text = f"pg_catalog.left(pg_catalog.concat({name}), {characters + 1})"
+    return f"CASE WHEN pg_catalog.num_nulls({name}) = 0 THEN {text} END"
 
 
-def _fetch(connection: Connection, shape: pq.abc.PGresult, caps: Caps) -> Iterator[list[Any]]:
-    transformer = Transformer(connection)
+def _fetch(
+    connection: Connection, statement: str, shape: pq.abc.PGresult, caps: Caps
+) -> Iterator[list[Any]]:
     kinds = [shape.ftype(column) for column in range(shape.nfields)]
-    loaders = [transformer.get_loader(kind, pq.Format.TEXT) for kind in kinds]
-
-    def load(column: int, raw: bytes | None) -> Any:
-        if raw is None:
-            return None
-        text = bytes(raw).decode(errors="replace")
-        was_cut = len(text) > caps.cell_characters and kinds[column] not in (_BYTEA, _NUMERIC)
-        if was_cut or kinds[column] == _INTERVAL:  # As a timedelta, a month would be 30 days.
-            return text
-        try:
-            return loaders[column].load(raw)
-        except (psycopg.DataError, ValueError, RecursionError):  # Such as the date 'infinity'.
-            return text
-
-    batch = max(1, _BATCH_CHARACTERS // (len(kinds) * caps.cell_characters))
-    left = caps.rows + 1
-    while left:
-        asked = min(batch, left)
-        result = connection.execute(f"FETCH {asked} FROM result".encode()).pgresult
-        assert result is not None
-        for row in range(result.ntuples):
-            yield [load(column, result.get_value(row, column)) for column in range(len(kinds))]
-        left = left - asked if result.ntuples == asked else 0
+    readers = [_READERS.get(kind, str) for kind in kinds]
+    cursor = connection.cursor()
+    for kind in {*kinds, _NUMERIC}:
+        cursor.adapters.register_loader(kind, TextLoader)
+    batch = _BATCH_CHARACTERS // (len(readers) * caps.cell_characters)
+    size = max(1, batch) if psycopg.capabilities.has_stream_chunked() else 1
+    # That protocol takes one statement only.
+    for row in cursor.stream(statement.encode(), size=size):
+        yield [
+            cell if cell is None else read(cell) for read, cell in zip(readers, row, strict=True)
+        ]

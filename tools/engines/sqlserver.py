@@ -10,6 +10,7 @@ class SQLServer(Warehouse):
     label = "SQL Server"
     package = "pyodbc"
     session = ("SET QUOTED_IDENTIFIER ON",)
+    dry_run = "EXEC sp_describe_first_result_set N{literal}"
     syntax = Syntax(
         dialect="tsql",
         case="ignore",

@@ -10,6 +10,7 @@ class Trino(Warehouse):
     label = "Trino"
     package = "trino[sqlalchemy]"
     session = ("SET SESSION query_max_run_time = '{seconds}s'",)
+    dry_run = "EXPLAIN (TYPE VALIDATE) {sql}"
     syntax = Syntax(
         dialect="trino",
         case="ignore",

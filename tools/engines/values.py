@@ -82,7 +82,7 @@ def to_json(value: Any) -> Any:
         case date() | time():
             return value.isoformat()
         case timedelta():
-            return f"-{-value}" if value < timedelta() else str(value)
+            return _clock(value)
         case bytes() | bytearray() | memoryview():
             return "0x" + value.hex()
         case Mapping():
@@ -90,6 +90,14 @@ def to_json(value: Any) -> Any:
         case list() | tuple() | set():
             return [to_json(item) for item in value]
     return str(value)
+
+
+def _clock(span: timedelta) -> str:
+    """As SQL writes a duration: -26:00:00, where Python has "-2 days, 22:00:00"."""
+    minutes, rest = divmod(abs(span), timedelta(minutes=1))
+    fraction = f".{rest.microseconds:06}".rstrip(".0") if rest.microseconds else ""
+    sign = "-" if span < timedelta() else ""
+    return f"{sign}{minutes // 60:02}:{minutes % 60:02}:{rest.seconds:02}{fraction}"
 
 
 def _row(raw: Sequence[Any], width: int) -> tuple[list[Any], bool]:
@@ -101,9 +109,10 @@ def _row(raw: Sequence[Any], width: int) -> tuple[list[Any], bool]:
             cell = to_json(value)
         except RecursionError:
             cell, cut = "…", True
-        text = json.dumps(cell, ensure_ascii=False) if isinstance(cell, list | dict) else cell
-        if isinstance(text, str) and len(text) > width:
-            cell, cut = text[: width - 1] + "…", True
+        if isinstance(cell, list | dict):  # From a warehouse's driver.
+            cell = json.dumps(cell, ensure_ascii=False)
+        if isinstance(cell, str) and len(cell) > width:
+            cell, cut = cell[: width - 1] + "…", True
         row.append(cell)
     return row, cut
 

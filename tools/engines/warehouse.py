@@ -5,7 +5,9 @@ tells what a statement read: that is left to a least-privilege login.
 """
 
 import logging
+import re
 from collections.abc import Iterator, Sequence
+from concurrent.futures import Future
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from typing import Any, ClassVar
@@ -16,9 +18,10 @@ from sqlalchemy.exc import NoSuchModuleError
 
 from tools.engines import versions
 from tools.engines.base import Engine, Target, caps
+from tools.engines.failures import without_data
 from tools.engines.values import Rows, collect
-from tools.engines.watch import watch
-from tools.errors import SetupError, ToolError
+from tools.engines.watch import ends_within, in_background, watch
+from tools.errors import SetupError, ToolError, absent
 from tools.guard.keywords import SESSION_WORDS, words
 from tools.results import QueryLimits
 from tools.sources.catalog import Catalog, Naming, Routines
@@ -33,6 +36,11 @@ REFUSED_WORDS = SESSION_WORDS | words("""
 """)
 
 _SYSTEM_SCHEMAS = words("information_schema pg_catalog pg_internal sys system")
+_NO_SUCH_TABLE = re.compile(
+    r"(object|relation|table) \S+ does not exist|not found: table|invalid object name"
+    r"|table_or_view_not_found|unknown_table",
+    re.IGNORECASE,
+)
 
 
 class Warehouse(Engine):
@@ -44,6 +52,7 @@ class Warehouse(Engine):
     package: ClassVar[str]  # What to install.
     driver: ClassVar[str | None] = None  # For a URL that names none.
     session: ClassVar[tuple[str, ...]] = ()  # Run before each query, with {seconds} filled in.
+    dry_run: ClassVar[str] = "EXPLAIN {sql}"  # Compiles {sql}, or its {literal}; reads no row.
     routines: ClassVar[Routines] = Routines()
     grant: ClassVar[str] = "GRANT SELECT ON {relation} TO {login};"
 
@@ -93,21 +102,24 @@ class Warehouse(Engine):
     def run(self, sql: str, relations: list[Relation], limits: QueryLimits) -> Rows:
         with self._connection() as connection:
             cursor: Any = connection.connection.cursor()
-            try:
-                # Not every driver's cursor has `cancel`.
-                with watch(limits, lambda: cursor.cancel(), connection.invalidate):
+            mute = self.target.mute() if hasattr(cursor, "cancel") else None
+            with watch(limits, lambda: cursor.cancel(), connection.invalidate, mute):
+                try:
                     for statement in self.session:
                         cursor.execute(statement.format(seconds=max(1, round(limits.seconds))))
                     self.execute(cursor, sql, limits)
                     columns = [column[0] for column in cursor.description]
                     return collect(columns, self.rows(cursor), caps(limits))
-            except ToolError:
-                raise
-            except Exception as error:  # Drivers share no class of error.
-                raise ToolError("invalid", str(error)) from None
-            finally:
-                with suppress(Exception):  # On Trino, only this ends a query that has rows left.
-                    cursor.close()
+                except Exception as error:  # Drivers share no class of error.
+                    raise self._failure(error, connection, sql, relations) from None
+                finally:
+                    with suppress(Exception):  # On Trino, only this ends a query with rows left.
+                        cursor.close()
+
+    def ping(self, limits: QueryLimits) -> None:
+        """Only logs in: a query could start a warehouse that is paid by the minute."""
+        with self._connection():
+            pass
 
     def checks_reads(self, catalog: Catalog) -> bool:
         return False
@@ -133,19 +145,53 @@ class Warehouse(Engine):
     def close(self) -> None:
         """No connection outlives its query."""
 
+    def _failure(
+        self, error: Any, connection: Connection, sql: str, relations: list[Relation]
+    ) -> ToolError:
+        """An error may quote a row. One from compiling the statement alone cannot."""
+        lost = connection.invalidated  # Using it would then log in again, with no deadline.
+        if lost or connection.dialect.is_disconnect(error, connection.connection, None):
+            return self.target.down("the connection was lost")
+        with suppress(Exception):
+            connection.connection.rollback()
+        try:
+            dry_run = self.dry_run.format(sql=sql, literal=self.syntax.literal(sql))
+            connection.connection.cursor().execute(dry_run)
+        except Exception as mistake:
+            if _NO_SUCH_TABLE.search(str(mistake)):  # It may be one under a granted view.
+                return absent(relation.name for relation in relations)
+            if "view" in re.findall(r"[a-z]+", str(mistake).lower()):
+                return ToolError("invalid", "A view cannot be read: its definition may be broken.")
+            return ToolError("invalid", str(mistake))
+        return without_data(str(error))
+
     @contextmanager
     def _connection(self) -> Iterator[Connection]:
+        connecting = in_background(self._connect)
+        if not ends_within(self.connect_seconds, connecting):
+            connecting.add_done_callback(_close_late)
+            raise self.target.mute()
+        connection = connecting.result()
+        try:
+            yield connection
+        finally:
+            ends_within(1, in_background(connection.close))
+
+    def _connect(self) -> Connection:
         try:
             if self._connector is None:  # Some dialects log in as soon as this is made.
                 arguments = self.connect_arguments()
                 url = self._url.difference_update_query(arguments)
                 self._connector = create_engine(url, connect_args=arguments, poolclass=NullPool)
-            connection = self._connector.connect()
+            return self._connector.connect()
         except Exception as error:
             reason = str(getattr(error, "orig", error)).partition("\n")[0]
             raise self.target.down(reason) from None
-        with connection:
-            yield connection
+
+
+def _close_late(connecting: Future[Connection]) -> None:
+    with suppress(Exception):
+        connecting.result().close()
 
 
 def _relations(
@@ -196,6 +242,8 @@ def _skipping_failure(connection: Connection) -> Iterator[None]:
     except NotImplementedError:
         pass
     except Exception as error:  # Dialects let their own errors through.
+        if connection.invalidated:  # The rest would look as if it had been dropped.
+            raise
         log.warning("A part of the catalog was left out, after %s.", type(error).__name__)
         connection.rollback()  # On Redshift, every later statement would fail too.
 

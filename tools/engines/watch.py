@@ -49,13 +49,14 @@ def watch(
     interrupt: Callable[[], object],
     hang_up: Callable[[], object],
     if_mute: ToolError | None = None,
-) -> Iterator[None]:
+) -> Iterator[threading.Event]:
     """Stops a query on a server when its time is up or it is cancelled.
 
     `interrupt` asks the server to stop. If the query goes on, `hang_up` frees the caller, with
-    the error `if_mute` if the server never took that request either.
+    the error `if_mute` if the server never took that request either. Gives an event that is
+    set if a request was made: one may still be on its way, and hit the connection's next query.
     """
-    done, heard = threading.Event(), threading.Event()
+    done, stopping, heard = threading.Event(), threading.Event(), threading.Event()
     deadline = time.monotonic() + limits.seconds
     reasons: list[ToolError] = []
 
@@ -75,6 +76,7 @@ def watch(
                 reasons.append(cancelled())
             elif time.monotonic() > deadline:
                 reasons.append(timed_out(limits))
+        stopping.set()
         until = time.monotonic() + GRACE_SECONDS
         in_background(lambda: keep_interrupting(until))
         if not done.wait(GRACE_SECONDS):
@@ -84,12 +86,12 @@ def watch(
 
     watcher = in_background(keep_watch)
     try:
-        yield
+        yield stopping
     except Exception:
         if not reasons:
             raise
     finally:
         done.set()
         wait([watcher], GRACE_SECONDS)
-    if reasons:  # An interrupt may still be on its way, so the connection cannot be used again.
+    if reasons:
         raise reasons[-1]

@@ -135,6 +135,8 @@ class Calls:
         if not isinstance(error, ToolError):
             log.error('Source "%s" failed: %s', self._target.name, self._target.scrub(repr(error)))
             return self._target.down("it failed in a way that the log describes")
+        if isinstance(error, errors.Conflict):
+            return error
         message = self._target.scrub(str(error))[:1000]
         if error.kind == "down":
             self.health.report_down(message)

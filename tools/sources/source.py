@@ -18,7 +18,7 @@ from tools.engines import DRIVERS, MODULES
 from tools.engines.base import Engine, Target
 from tools.engines.values import Rows
 from tools.engines.watch import ends_within
-from tools.errors import SetupError, ToolError, absent
+from tools.errors import Conflict, SetupError, ToolError, absent
 from tools.results import QueryLimits
 from tools.sources import grant_names
 from tools.sources.calls import Calls, Wait
@@ -29,6 +29,7 @@ from tools.sources.relations import Relation
 from tools.sources.scope import Scope
 from tools.wording import source_setting
 
+ATTEMPTS = 3
 REFRESH_SECONDS = 3  # How long a question waits to know that the catalog is current.
 
 
@@ -130,7 +131,7 @@ class Source:
     def run(self, sql: str, relations: list[Relation], limits: QueryLimits) -> tuple[Rows, float]:
         """The database's own layer, with no guard before it. Ask through `Scope.query`."""
         wait, names = Wait(limits), [relation.name for relation in relations]
-        gap_ends, refusals = math.inf, 0
+        gap_ends, refusals, conflicts = math.inf, 0, 0
 
         def timed(limits: QueryLimits) -> tuple[Rows, float]:
             started = time.monotonic()
@@ -139,6 +140,10 @@ class Source:
         while True:
             try:
                 return self._calls.query(timed, wait)
+            except Conflict:
+                if (conflicts := conflicts + 1) == ATTEMPTS:
+                    raise
+                _pause(wait)
             except ToolError as error:
                 if error.kind not in ("missing", "absent"):
                     raise
@@ -147,7 +152,7 @@ class Source:
                 gone = self._absent(names)
                 refused = error.kind == "missing" and not gone
                 refusals += refused and current  # A gap may have closed just before that look.
-                if refusals == 3 or time.monotonic() > gap_ends or wait.seconds_left < 0.5:
+                if refusals == ATTEMPTS or time.monotonic() > gap_ends or wait.seconds_left < 0.5:
                     raise (error if refused else absent(gone or names)) from None
                 if not (refused and current):
                     _pause(wait)
