@@ -14,7 +14,7 @@ from bot.cli.serve import leave, serving, wait_for_signal
 from bot.cli.settings import LOCAL, Settings
 from bot.cli.wiring import Parts
 from bot.demo import shop
-from bot.demo.local_model import LocalModel
+from bot.demo.local_model import DEFAULT_MODEL, LocalModel
 from bot.demo.own_data import database_url
 from bot.demo.page import Page, Suggestion
 from bot.demo.slack import StandIn
@@ -84,6 +84,8 @@ def demo(own: Parts, database: str | None, more_files: tuple[str, ...], port: in
     slack = own.enter_context(StandIn(load_manifest()))
     parts = own.enter_context(Parts(_settings(own.settings, slack, url, folder)))
     start_logging(parts.settings)
+    if not own.settings.has_model:  # Loaded later, so that the page opens at once.
+        parts.model = LocalModel(parts.settings.model_name or DEFAULT_MODEL)
 
     slack.add_user(ADMIN, "Data lead", admin=True)
     slack.add_user(MEMBER, "Sales rep")
@@ -136,7 +138,7 @@ def _grant(parts: Parts, channel: str, views: Sequence[str]) -> None:
 def _model_note(parts: Parts) -> Callable[[], str]:
     model = parts.model
     if isinstance(model, LocalModel):
-        return model.status
+        return lambda: model.status
     return lambda: (
         f"Answers come from {model.name}, as set by you: expect what it would say in Slack."
     )
@@ -145,4 +147,4 @@ def _model_note(parts: Parts) -> Callable[[], str]:
 def _load(model: LocalModel) -> None:
     with suppress(SetupError):  # Its status says what went wrong.
         model.load()
-    click.echo(model.status(), err=True)
+    click.echo(model.status, err=True)

@@ -6,11 +6,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from bot.agent.prompt import correction_message
 from bot.model.messages import Message
 from tools.results import Json
 
-CORRECTION = correction_message([]).text.partition(":")[0]
+QUESTION = re.compile(r"(?:\A|\n\n)Question: ")
 TABLE = re.compile(r"^CREATE TABLE .*?^\);", re.DOTALL | re.MULTILINE)
 
 
@@ -26,7 +25,7 @@ class Exchange:
     question: str
     tables: list[str]  # The CREATE TABLE statements that came with it or before it.
     runs: list[Run] = field(default_factory=list)
-    corrected: bool = False  # Its answer had a figure that is in no result.
+    corrected: bool = False  # The figure check, the only other writer of user messages, objected.
 
     def queries(self) -> list[tuple[str, Json]]:
         return [(run.arguments["sql"], run.result) for run in self.runs if "sql" in run.arguments]
@@ -44,10 +43,10 @@ def read_exchanges(messages: Sequence[Message]) -> list[Exchange]:
         role, content = message.role, message.text
         if role == "system":
             catalog += TABLE.findall(content)
-        elif role == "user" and content.startswith(CORRECTION) and exchanges:
+        elif role == "user" and exchanges and not QUESTION.search(content):
             exchanges[-1].corrected = True
         elif role == "user":
-            *aids, question = re.split(r"(?:\A|\n\n)Question: ", content, maxsplit=1)
+            *aids, question = QUESTION.split(content, maxsplit=1)
             exchanges.append(Exchange(question, catalog + TABLE.findall("".join(aids))))
         elif role == "tool":
             arguments = called[message.call_id]

@@ -22,7 +22,7 @@ SHOWN_ROWS = 5
 SHOWN_CHARACTERS = 400
 QUERY_TOKENS = 120
 # Left to itself, it answers a question about missing data from whatever table it has.
-RELUCTANCE_OFF_TOPIC = 1.5
+OFF_TOPIC_PENALTY = 1.5
 
 FENCE = "```"
 SEEN, UNSEEN = "I can see only", "I can't see any"
@@ -34,8 +34,8 @@ GROUPED = re.compile(
 )
 
 RULES = "You answer a question with one short SQLite query. If no table has the data, you say so."
-LESSON_TABLE = "CREATE TABLE loans (loan_date DATE, month TEXT, title TEXT, fee REAL);"
-LESSON = (
+EXAMPLE_TABLE = "CREATE TABLE loans (loan_date DATE, month TEXT, title TEXT, fee REAL);"
+EXAMPLES = (
     (
         "What were the fees last month?",
         "SELECT SUM(fee) AS fees FROM loans WHERE strftime('%Y-%m', loan_date) = "
@@ -66,7 +66,7 @@ class Prompt:
     messages: list[Json]
     opening: str = ""  # The start of the reply, written for the model.
     most_tokens: int = 60
-    reluctance: float = math.inf  # Taken off the logit of starting a code block.
+    sql_penalty: float = math.inf  # Taken off the score of the token that opens a code block.
     one_clause: bool = False  # After a comma, it goes on about rows that it has not seen.
 
     def ends(self, written: str) -> bool:
@@ -77,13 +77,13 @@ class Prompt:
         return [("run_query", {"sql": text} | _chart(text))] if is_sql else text
 
     def again(self, written: str) -> "Prompt | None":
-        """To decline, it may repeat its list of tables, and get that wrong."""
+        """It may decline by repeating its list of tables, wrongly. Then have it name what it lacks."""
         echoed = (self.opening + written).lstrip().startswith(SEEN)
         return replace(self, opening=UNSEEN) if echoed else None
 
     def _split(self, written: str) -> Written:
         text = (self.opening + written).lstrip()
-        is_sql = text.startswith(FENCE) and self.reluctance < math.inf
+        is_sql = text.startswith(FENCE) and self.sql_penalty < math.inf
         if is_sql:
             text = text.partition("\n")[2].lstrip()
             end = next((match for match in QUOTED_OR_END.finditer(text) if match[1]), None)
@@ -112,7 +112,7 @@ def next_step(messages: Sequence[Message], tool_choice: ToolChoice) -> Prompt | 
             return Prompt(chat, "I can't" if schema else UNSEEN)
         if _stems(now.question) & _stems(schema):
             return _for_sql(chat)
-        return Prompt(chat, most_tokens=QUERY_TOKENS, reluctance=RELUCTANCE_OFF_TOPIC)
+        return Prompt(chat, most_tokens=QUERY_TOKENS, sql_penalty=OFF_TOPIC_PENALTY)
 
     sql, result = queries[-1]
     chat.append(_wrote(sql))
@@ -145,9 +145,9 @@ def _look_ups(now: Exchange) -> Calls:
 
 
 def _opening_turns(schema: str) -> list[Json]:
-    """The lesson comes first, so that it is read once for all channels."""
-    turns = [{"role": "system", "content": RULES}, *_shown(LESSON_TABLE)]
-    for question, reply in LESSON:
+    """The examples come first, so that they are read once for all channels."""
+    turns = [{"role": "system", "content": RULES}, *_shown(EXAMPLE_TABLE)]
+    for question, reply in EXAMPLES:
         turns += [_user(question), _wrote(reply) if reply.startswith("SELECT") else _said(reply)]
     return turns + _shown(schema)
 
@@ -158,7 +158,7 @@ def _shown(schema: str) -> list[Json]:
 
 
 def _for_sql(chat: list[Json]) -> Prompt:
-    return Prompt(chat, f"{FENCE}sql", QUERY_TOKENS, reluctance=0)
+    return Prompt(chat, f"{FENCE}sql", QUERY_TOKENS, sql_penalty=0)
 
 
 def _for_answer(chat: list[Json], now: Exchange, result: Json) -> Prompt:

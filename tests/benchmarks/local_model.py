@@ -1,8 +1,9 @@
-"""Score the demo's small model with `datadesk eval`, with and without the catalog in its prompt.
+"""Score the demo's small model with `datadesk eval`.
 
 Needs the extra "local" and the Spider questions in ../shared/data.
 """
 
+import argparse
 import json
 import random
 import statistics
@@ -12,16 +13,30 @@ from tempfile import TemporaryDirectory
 
 from click.testing import CliRunner
 
+from bot.agent.outcome import load_outcome
 from bot.cli.main import main as datadesk
 from bot.cli.settings import load_settings
 from bot.cli.wiring import Parts
-from bot.demo.local_model import LocalModel
+from bot.demo.local_history import read_exchanges
+from bot.demo.local_model import DEFAULT_MODEL, LocalModel
 
 SPIDER = Path(__file__).parents[3] / "shared" / "data" / "spider"
 SEED = 1
 DATABASES = 5  # Each costs a minute of reading its catalog, so questions are drawn in clusters.
 QUESTIONS_EACH = 6
-CONTEXTS = {"with the catalog": {}, "without": {"CATALOG_TOKENS": "0"}}
+
+
+class Watched(LocalModel):
+    """Notes the questions whose figures the check sent back."""
+
+    def __init__(self, name):
+        super().__init__(name)
+        self.corrected = set()
+
+    def complete(self, messages, *rest):
+        if (now := read_exchanges(messages)[-1]).corrected:
+            self.corrected.add(now.question.strip())
+        return super().complete(messages, *rest)
 
 
 def sample():
@@ -45,11 +60,11 @@ def command(model, environment, *arguments):
     return result.stdout
 
 
-def score(model, database, questions, context):
+def score(model, database, questions):
     with TemporaryDirectory() as folder:
         file = Path(folder, "questions.jsonl")
         file.write_text("\n".join(map(json.dumps, questions)))
-        environment = context | {
+        environment = {
             "MODEL_BASE_URL": "local",
             "DATABASE_URL": f"sqlite:///{database}",
             "STATE_URL": f"sqlite:///{folder}/state.db",
@@ -59,30 +74,44 @@ def score(model, database, questions, context):
             tables = list(parts.sources["default"].catalog())
         command(model, environment, "allow", "C0123ABCD", *tables)
         report = command(model, environment, "eval", "--json", "--channel", "C0123ABCD", str(file))
-    return json.loads(report)["results"]
+        with Parts(load_settings(environment)) as parts:
+            for result in json.loads(report)["results"]:
+                _, outcome = load_outcome(parts.state, result["reference"])
+                corrected = result["question"].strip() in model.corrected
+                yield result | {
+                    "answer": outcome.text,
+                    "marked": bool(outcome.unverified),
+                    "corrected": corrected,
+                }
 
 
 def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--model", default=DEFAULT_MODEL)
+    parser.add_argument("--databases", type=int, default=DATABASES, help="Fewer, for a trial.")
+    options = parser.parse_args()
     if not SPIDER.is_dir():
         sys.exit(f"The Spider questions are not in {SPIDER}.")
-    model = LocalModel()
-    results = {label: [] for label in CONTEXTS}
-    for database, questions in sample().items():
-        for label, context in CONTEXTS.items():
-            for result in score(model, database, questions, context):
-                results[label].append(result)
-                print(json.dumps({"db": database.stem, "context": label} | result), file=sys.stderr)
+    model = Watched(options.model)
+    model.load()
+    scores = []
+    for database, questions in list(sample().items())[: options.databases]:
+        for result in score(model, database, questions):
+            scores.append(result)
+            print(json.dumps({"db": database.stem} | result), file=sys.stderr)
 
     print(model.name)
-    for label, scores in results.items():
-        calls, tokens = (
-            statistics.mean(s[key] for s in scores) for key in ("model_calls", "tokens")
-        )
-        print(
-            f"{label}: {sum(s['correct'] for s in scores)} of {len(scores)} right; "
-            f"{calls:.2f} model calls and {tokens:,.0f} tokens a question; "
-            f"median {statistics.median(s['seconds'] for s in scores):.0f} s"
-        )
+    counted = {
+        "correct": "right",
+        "marked": "with a marked figure",
+        "corrected": "needed the extra call",
+    }
+    for key, label in counted.items():
+        number = sum(one[key] for one in scores)
+        print(f"{label}: {number} of {len(scores)} ({number / len(scores):.0%})")
+    calls, tokens = (statistics.mean(s[key] for s in scores) for key in ("model_calls", "tokens"))
+    seconds = statistics.median(one["seconds"] for one in scores)
+    print(f"{calls:.2f} model calls and {tokens:,.0f} tokens a question; median {seconds:.0f} s")
 
 
 if __name__ == "__main__":

@@ -2,7 +2,6 @@ import json
 import math
 import os
 import threading
-import time
 from concurrent.futures import ThreadPoolExecutor
 from datetime import date
 from importlib.util import find_spec
@@ -17,7 +16,6 @@ from bot.demo.local_prompt import Prompt
 from bot.demo.shop import GRANTS, build_shop
 from bot.model.chat import write_message
 from bot.model.messages import Message, ModelError, Usage
-from bot.model.pacing import Deadline
 from tests.scripted import check_request
 from tools.calls.dispatch import declarations, run_tool
 from tools.context.descriptions import Descriptions
@@ -36,13 +34,13 @@ needs_weights = pytest.mark.skipif(
 
 
 class Writer:
-    """Stands in for the network: writes the given texts, and keeps the prompts."""
+    """Stands in for the generator: writes the given texts, and keeps the prompts."""
 
     def __init__(self, *texts):
         self.texts = list(texts)
         self.prompts = []
 
-    def write(self, prompt, deadline):
+    def write(self, prompt, given_up):
         self.prompts.append(prompt)
         if isinstance(text := self.texts.pop(0), Exception):
             raise text
@@ -54,7 +52,7 @@ class Writer:
 
 def writing(writer):
     model = LocalModel()
-    model._load = lambda: writer
+    model._generator = writer
     return model
 
 
@@ -132,7 +130,7 @@ def test_correction_asks_for_words_without_figures(scoped):
         (["SELECT price FROM orders"], 1, "I couldn't answer that, because my query"),
     ],
 )
-def test_only_a_mendable_query_gets_a_second_try(scoped, queries, rounds, opening):
+def test_only_a_fixable_query_gets_a_second_try(scoped, queries, rounds, opening):
     writer = Writer(*(f"\n{sql};" for sql in queries), " more.")
     thread = talk(scoped, writing(writer), rounds=rounds)
     assert called(thread) == ["run_query"] * len(queries)
@@ -148,7 +146,7 @@ def test_refusal_names_what_is_missing_and_not_a_list_of_tables(scoped):
 def test_question_that_names_nothing_in_the_tables_need_not_be_queried(scoped):
     writer = Writer("I can't see any data about payroll.")
     assert called(talk(scoped, writing(writer), "Show the payroll table")) == []
-    assert writer.prompts[0].opening == "" and 0 < writer.prompts[0].reluctance < math.inf
+    assert writer.prompts[0].opening == "" and 0 < writer.prompts[0].sql_penalty < math.inf
 
 
 @pytest.mark.parametrize(
@@ -162,7 +160,7 @@ def test_question_that_names_nothing_in_the_tables_need_not_be_queried(scoped):
     ],
 )
 def test_query_ends_outside_quotes(written, ended, sql):
-    asking = Prompt([], "```sql", reluctance=0)
+    asking = Prompt([], "```sql", sql_penalty=0)
     assert (asking.ends(written), asking.read(written)) == (ended, [("run_query", {"sql": sql})])
 
 
@@ -176,7 +174,7 @@ def test_query_ends_outside_quotes(written, ended, sql):
     ],
 )
 def test_grouped_query_asks_for_a_chart(sql, kind):
-    [(_, arguments)] = Prompt([], reluctance=0).read(f"```sql\n{sql};")
+    [(_, arguments)] = Prompt([], sql_penalty=0).read(f"```sql\n{sql};")
     assert arguments.get("chart", {}).get("kind") == kind
 
 
@@ -189,16 +187,37 @@ def test_failure_is_a_model_error_and_frees_the_model(error):
     assert model.complete(HELLO, [], "none", 5).usage.model_calls == 1
 
 
-def test_loads_once_and_a_question_meanwhile_keeps_its_deadline():
+def test_loads_once_and_a_question_meanwhile_keeps_its_deadline(monkeypatch):
     model, loading, loaded, loads = LocalModel(), threading.Event(), threading.Event(), []
-    model._load = lambda: (loads.append(1), loading.set(), loaded.wait(60), Writer())[-1]
+
+    def load(name):
+        loads.append(name)
+        loading.set()
+        loaded.wait(60)
+        return Writer()
+
+    monkeypatch.setattr(local_model, "_load", load)
     with ThreadPoolExecutor() as pool:
         pool.submit(model.load), pool.submit(model.load)
         loading.wait(60)
-        with pytest.raises(ModelError, match="local model"):
+        with pytest.raises(ModelError, match="Loading the local model"):
             model.complete(HELLO, [], "none", 0.01)
         loaded.set()
-    assert loads == [1] and model.status().startswith("Answers come from")
+    assert len(loads) == 1 and model.status.startswith("Answers come from")
+
+
+def test_a_call_ends_at_its_deadline_and_the_writing_is_then_stopped():
+    stopped = threading.Event()
+
+    class Slow:
+        def write(self, prompt, given_up):
+            if given_up.wait(60):
+                stopped.set()
+            return "", Usage()
+
+    with pytest.raises(ModelError, match="did not answer in time"):
+        writing(Slow()).complete(HELLO, [], "none", 0.5)
+    assert stopped.wait(60)
 
 
 def test_missing_extra_is_named(monkeypatch):
@@ -206,7 +225,7 @@ def test_missing_extra_is_named(monkeypatch):
     model = LocalModel()
     with pytest.raises(SetupError, match='extra "local"'):
         model.load()
-    assert 'extra "local"' in model.status()
+    assert 'extra "local"' in model.status
 
 
 @pytest.fixture(scope="module")
@@ -226,7 +245,7 @@ def test_real_weights_go_through_the_loop(scoped, tiny):
 def test_real_weights_write_the_same_from_the_cache(tiny):
     def ask(country):
         question = [{"role": "user", "content": f"What is the capital of {country}?"}]
-        return tiny._network.write(Prompt(question), Deadline(math.inf))
+        return tiny.load().write(Prompt(question), threading.Event())
 
     (first, _), (other, _), (again, usage) = ask("France"), ask("Italy"), ask("France")
     assert "Paris" in first and "Rome" in other and again == first
@@ -235,16 +254,12 @@ def test_real_weights_write_the_same_from_the_cache(tiny):
 
 @needs_weights
 def test_real_weights_keep_the_limits(tiny):
-    with pytest.raises(TimeoutError):
-        tiny._network.write(Prompt([write_message(HELLO[0])]), Deadline(time.monotonic()))
+    hello, going, given_up = [write_message(HELLO[0])], threading.Event(), threading.Event()
+    given_up.set()
+    assert tiny.load().write(Prompt(hello), given_up)[1].completion_tokens == 1
+    assert tiny.load().write(Prompt(hello, most_tokens=2), going)[1].completion_tokens == 2
     with pytest.raises(OverflowError):
-        tiny._network.write(Prompt([write_message(HELLO[0])] * 2000), Deadline(math.inf))
-    assert (
-        tiny._network.write(Prompt([write_message(HELLO[0])], most_tokens=2), Deadline(math.inf))[
-            1
-        ].completion_tokens
-        == 2
-    )
+        tiny.load().write(Prompt(hello * 2000), going)
 
 
 @needs_weights
