@@ -14,7 +14,7 @@ CONTEXT_TOKENS = 4096
 
 
 class Generator:
-    """Greedy decoding. What a prompt shares with the last is not read again. One caller at a time."""
+    """Greedy decoding, for one caller at a time. It rereads only what is new in a prompt."""
 
     def __init__(self, name: str) -> None:
         self._tokenizer = AutoTokenizer.from_pretrained(name)

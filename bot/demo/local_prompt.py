@@ -77,7 +77,7 @@ class Prompt:
         return [("run_query", {"sql": text} | _chart(text))] if is_sql else text
 
     def again(self, written: str) -> "Prompt | None":
-        """It may decline by repeating its list of tables, wrongly. Then have it name what it lacks."""
+        """It may decline by misquoting its list of tables. Then have it name what it lacks."""
         echoed = (self.opening + written).lstrip().startswith(SEEN)
         return replace(self, opening=UNSEEN) if echoed else None
 

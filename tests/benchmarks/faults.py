@@ -40,6 +40,9 @@ MODEL_FAULTS = (
 class Storm:
     """`state` and `source` are PostgreSQL servers to restart. With `state`, two replicas run."""
 
+    wave = WAVE
+    settings = TIMEOUTS
+
     def __init__(self, rig, seed, state=None, source=None, socket=True):
         self.rig, self.slack, self.random = rig, rig.slack, random.Random(seed)
         self.state, self.source, self.socket = state, source, socket
@@ -53,6 +56,7 @@ class Storm:
             put_state_on(rig, state)
         if source:
             put_source_on(rig, source)
+        self.prepare()
         self.slack.retry_delays = (0, 1, 1, 2, 4, 8, 16)  # Slack's own span six minutes.
         dice = random.Random(seed)
         for method in SLACK_METHODS:
@@ -60,17 +64,20 @@ class Storm:
                 self.slack.fail(method, how, math.inf, lambda _: dice.random() < 0.02)
         self.processes = [self.start() for _ in range(2 if state else 1)]
 
+    def prepare(self):
+        """Last changes to the rig, before the bot starts."""
+
     def start(self):
         drain = self.random.choice([0, 5])
-        return Process(self.rig, self.socket, SHUTDOWN_SECONDS=drain, **TIMEOUTS).ready()
+        return Process(self.rig, self.socket, SHUTDOWN_SECONDS=drain, **self.settings).ready()
 
     def run(self, questions):
         """Each wave is disrupted once. The next comes when its events are in, answered or not."""
         deck = []
-        for first in range(0, questions, WAVE):
+        for first in range(0, questions, self.wave):
             deck = deck or self.random.sample(self.disruptions, len(self.disruptions))
-            open_threads = list(self.threads)[-WAVE:]
-            for number in range(first, min(first + WAVE, questions)):
+            open_threads = list(self.threads)[-self.wave :]
+            for number in range(first, min(first + self.wave, questions)):
                 follows_up = open_threads and self.random.random() < 0.5
                 self.ask(f"q_{number}", open_threads.pop() if follows_up else None)
             disrupt = deck.pop()
@@ -81,14 +88,15 @@ class Storm:
         settle(self.rig, timeout=120)
         return self.verdict()
 
-    def ask(self, name, place):
+    def ask(self, name, place=None, channel=None):
         for call in (1, 2):
             if self.random.random() < 0.1:
                 self.model.first[name, call].append(self.random.choice(MODEL_FAULTS))
                 self.counts["model faults"] += 1
-        channel, thread = place or (self.random.choice([SALES, FINANCE]), None)
+        channel, thread = place or (channel or self.random.choice([SALES, FINANCE]), None)
         ts = self.rig.mention(name, channel, thread=thread)
         self.threads.setdefault((channel, thread or ts), []).append((name, ts))
+        return ts, channel, thread
 
     def kill(self):
         time.sleep(self.random.random())
@@ -113,7 +121,7 @@ class Storm:
         self.processes.append(self.start())
 
     def redeliver(self):
-        for (channel, _), asked in list(self.threads.items())[-2 * WAVE :]:
+        for (channel, _), asked in list(self.threads.items())[-2 * self.wave :]:
             self.slack.redeliver(channel, self.random.choice(asked)[1])
 
     def drop_sockets(self):
@@ -151,6 +159,17 @@ class Storm:
         return broke | {"left working": len(still_working(self.rig))}
 
 
+def report(title, storm, options):
+    """Runs it, and says whether the promise held."""
+    started = time.monotonic()
+    broke = storm.run(options.questions)
+    seconds = time.monotonic() - started
+    print(f"{title}: {options.questions} questions, seed {options.seed}, {seconds:.0f} s")
+    for name, count in [*broke.items(), *sorted(storm.counts.items())]:
+        print(f"  {name:34}{count:6}", flush=True)
+    return not any(broke.values())
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--questions", type=int, default=500)
@@ -163,13 +182,7 @@ def main():
             state = stack.enter_context(running(Postgres)) if "replicas" in kind else None
             rig = stack.enter_context(Rig(Path(stack.enter_context(TemporaryDirectory()))))
             storm = Storm(rig, options.seed, state, source, socket="socket" in kind)
-            started = time.monotonic()
-            broke = storm.run(options.questions)
-        seconds = time.monotonic() - started
-        print(f"{kind}: {options.questions} questions, seed {options.seed}, {seconds:.0f} s")
-        for name, count in [*broke.items(), *sorted(storm.counts.items())]:
-            print(f"  {name:30}{count:6}", flush=True)
-        held = held and not any(broke.values())
+            held = report(kind, storm, options) and held
     sys.exit(0 if held else 1)
 
 

@@ -44,8 +44,8 @@ def fill(database):
         f"INSERT INTO days VALUES {days}",
         "CREATE TABLE customers (id INTEGER PRIMARY KEY, name VARCHAR(20), region INTEGER)",
         f"INSERT INTO customers SELECT i, 'a name', i % 2 FROM {numbers.format(CUSTOMERS // DAYS)}",
-        """CREATE TABLE orders (
-            id INTEGER PRIMARY KEY, customer_id INTEGER, day DATE, total INTEGER, region INTEGER)""",
+        """CREATE TABLE orders (id INTEGER PRIMARY KEY,
+            customer_id INTEGER, day DATE, total INTEGER, region INTEGER)""",
         f"""INSERT INTO orders SELECT i, i % {CUSTOMERS}, day, i % 97, i % 2
             FROM {numbers.format(ORDERS // DAYS)}""",
         "CREATE INDEX by_customer ON orders (customer_id)",
@@ -78,8 +78,12 @@ def measure(database):
         relations = read(sql, scope.granted).tables.read.values()
         return source.run(sql, list(relations), limits)[0]["rows"]
 
+    # MySQL's own check takes a granted table only in this spelling.
+    spelt = f"`{database.name}`.`{{}}`" if database.engine == "mysql" else "{}"
     for name, query in QUERIES.items():
-        on_views = query.format(o="v_orders", c="v_customers", week=week)
+        on_views = query.format(
+            o=spelt.format("v_orders"), c=spelt.format("v_customers"), week=week
+        )
         on_tables = query.format(o="orders", c="customers", week=week)
         calls = [
             lambda sql=on_views: unfenced(sql),

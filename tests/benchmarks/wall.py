@@ -148,11 +148,6 @@ def guard_and_catalog(folder):
     with closing(Source("default", f"sqlite:///{path}")) as source:
         everything = frozenset(source.catalog())
         scope = source.scope_of(everything)
-        one = frozenset({"orders"})
-        many, few = (
-            milliseconds(lambda g=g: source.scope_of(g), 2000)[0] for g in (everything, one)
-        )
-        print(f"scope again, 5,000 grants: {many:.4f} ms, {many / few:.1f}x one grant's")
         guard, _ = milliseconds(lambda: scope.check(QUERY), 500)
         parse, _ = milliseconds(lambda: sqlglot.parse_one(QUERY, read="sqlite"), 500)
         print(f"guard: {guard:.2f} ms, {guard / parse:.1f}x sqlglot's parse alone")

@@ -55,7 +55,8 @@ def running(database):
         )
         return database.execute(f"SELECT count(*) FROM pg_stat_activity WHERE {active}")[0][0]
     if database.engine == "mysql":
-        return sum(row[7] == ENDLESS for row in database.execute("SHOW FULL PROCESSLIST"))
+        statements = (row[7] or "" for row in database.execute("SHOW FULL PROCESSLIST"))
+        return sum(sql.startswith(ENDLESS.partition("FROM")[0]) for sql in statements)
     return sum(busy(worker) for worker in workers(psutil.Process(), database))
 
 

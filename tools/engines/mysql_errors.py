@@ -74,7 +74,12 @@ def failure(error: pymysql.Error, target: Target, limits: QueryLimits) -> ToolEr
         return not_read_only()
     if code == _SIGNAL:  # A function raised it, with any text and any SQLSTATE.
         return without_data("an error")
+    return ToolError("invalid", message) if is_mistake(error) else without_data(message)
+
+
+def is_mistake(error: pymysql.Error) -> bool:
+    """Whether the statement is wrong as written, whatever the data and the login's rights."""
+    code = error.args[0]
     syntax_class = (getattr(error, "sqlstate", None) or "").startswith("42")
-    if code in _ABOUT_STATEMENT or (syntax_class and code != ER.REGEXP_ERROR):
-        return ToolError("invalid", message)
-    return without_data(message)
+    is_other = code in (*_NOT_AVAILABLE, _SIGNAL, ER.REGEXP_ERROR)
+    return code in _ABOUT_STATEMENT or (syntax_class and not is_other)

@@ -100,7 +100,7 @@ class Sessions:
         self._pool.dispose()
 
     def _connect(self) -> Any:
-        arguments = self._arguments | {"client_encoding": "utf8"}
+        arguments: dict[str, Any] = self._arguments | {"client_encoding": "utf8"}
         try:
             connection = Connection.connect(autocommit=True, prepare_threshold=None, **arguments)
         except psycopg.errors.ConnectionTimeout:

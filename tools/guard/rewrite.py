@@ -125,7 +125,9 @@ class Rewrite:
         if reference.node.args.get("partition"):
             raise ToolError("refused", "PARTITION is not available. Filter with WHERE.")
         relation = reference.relation
-        self._replace(reference, ".".join(map(self._syntax.quote, (relation.schema, relation.table))))
+        self._replace(
+            reference, ".".join(map(self._syntax.quote, (relation.schema, relation.table)))
+        )
 
     def _replace(self, reference: Reference, text: str) -> None:
         if reference.needs_alias:
