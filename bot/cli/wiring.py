@@ -189,7 +189,7 @@ class Parts(ExitStack):
         state, slack, people, answers = self.state, self.slack, self.people, self.answers
         app, form = build_app(slack, signing_secret), AccessForm(state, self.grants)
         for event in MESSAGE_EVENTS:  # First: `listen_to_events` ends with a catch-all.
-            app.event(event)(MessageListener(slack, self.intake, self.audiences).hear)
+            app.event(event)(MessageListener(self.directory, self.intake, self.audiences).hear)
         listen_to_events(app, self.directory, self.audiences)
         listen_to_command(
             app, SlashCommand(slack, people, self.grants, self.gate, self.schedules, form)

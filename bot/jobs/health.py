@@ -1,5 +1,6 @@
 """What /healthz says. It reads only what is already known, so it never waits."""
 
+import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
@@ -25,3 +26,7 @@ class Health:
     def warnings(self) -> list[str]:
         """One source that is down is no reason to take the bot out of service."""
         return [f"source {name} is down" for name, one in self.sources.items() if one.down_since]
+
+    def backlog(self) -> float:
+        owed = sum(job.kind == "answer" for job in self.queue.owed)
+        return math.nan if self.queue.is_stalled else owed

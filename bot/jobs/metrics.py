@@ -1,17 +1,15 @@
 """What /metrics shows. No label names a channel, person or view: the port may be public."""
 
-from collections.abc import Callable, Mapping
-
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, generate_latest
 
 from bot.agent.outcome import Outcome
-from tools.sources.source import Source
+from bot.jobs.health import Health
 
 SECONDS = (0.5, 1, 2, 5, 10, 20, 30, 60, 120, 300, 600)
 
 
 class Metrics:
-    def __init__(self, backlog: Callable[[], float], sources: Mapping[str, Source]) -> None:
+    def __init__(self, health: Health) -> None:
         self._registry = own = CollectorRegistry()
         self._questions = Counter(
             "datadesk_questions", "Questions ended.", ["status"], registry=own
@@ -26,8 +24,11 @@ class Metrics:
         )
         Gauge(
             "datadesk_backlog", "Questions with no reply yet, on all replicas.", registry=own
-        ).set_function(backlog)
-        self._sources = sources
+        ).set_function(health.backlog)
+        Gauge(
+            "datadesk_receiving", "1 while Slack's events can arrive.", registry=own
+        ).set_function(lambda: health.is_receiving())
+        self._sources = health.sources
         self._down = Gauge("datadesk_source_down", "1 while it is down.", ["source"], registry=own)
 
     def count(self, outcome: Outcome, seconds: float) -> None:

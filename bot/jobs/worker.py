@@ -1,7 +1,6 @@
 """Everything that a running bot does in the background: each kind of job, and what recurs."""
 
 import logging
-import math
 import threading
 import time
 from collections.abc import Callable
@@ -66,7 +65,7 @@ class Worker:
         self.steps = Steps(self.slack.pause, self._stopping.is_set)
         self.queue = Queue(state, self.steps, options.concurrency)
         self.health = Health(self.queue, answers.gate.grants.sources)
-        self.metrics = Metrics(self._backlog, self.health.sources)
+        self.metrics = Metrics(self.health)
         self.limiter = ProgressLimiter(notices.poster, options.progress_style)
         replies = ReplySender(answers, notices.poster, notices.people)
         places = ConnectionLimit(options.concurrency)
@@ -84,6 +83,7 @@ class Worker:
         jobs |= dict.fromkeys(self._errands(self.notices), self._run_errand)
         chores = [
             ("*/5 * * * * *", self.schedules.owe_due_runs),
+            ("*/5 * * * *", self.check_for_breakages),
             ("17 * * * *", self.expire),
         ]
         self.queue.launch(jobs, chores)
@@ -150,10 +150,6 @@ class Worker:
         # A job that has just finished needs a moment before DBOS sees its lane as free.
         if not self._stopping.wait(0.03):
             self.queue.wake()
-
-    def _backlog(self) -> float:
-        owed = sum(job.kind == "answer" for job in self.queue.owed)
-        return math.nan if self.queue.is_stalled else owed
 
     def _repeat(
         self,

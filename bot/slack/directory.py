@@ -22,6 +22,17 @@ REMARK_CHARACTERS = 1_000
 class SlackDirectory:
     def __init__(self, slack: Slack) -> None:
         self.slack = slack
+        self._is_bot: dict[str, bool] = {}
+
+    def is_bot(self, id: str) -> bool:
+        """In doubt it is one, since two bots must never set each other off."""
+        if id not in self._is_bot:
+            try:
+                user = self.slack.call("users.info", user=id)["user"]
+            except SlackRefused:
+                return True
+            self._is_bot[id] = bool(user.get("is_bot", True) or user.get("is_app_user"))
+        return self._is_bot[id]
 
     def person(self, id: str, *, hurry: bool = False) -> Person:
         with _or_unknown():

@@ -2,6 +2,7 @@
 
 import json
 import logging
+import math
 import signal
 
 import pytest
@@ -56,6 +57,15 @@ def test_a_mute_state_acknowledges_nothing_shows_in_health_and_loses_nothing(rig
         assert answers(rig, ts) == [f"{name}: done."]
     assert health(rig) == (200, "ok\n")
     assert not still_working(rig)
+
+
+def test_a_socket_that_stays_down_shows_in_health_and_metrics(rig):
+    rig.start(socket=True).slack.wait(lambda: health(rig) == (200, "ok\n"))
+    rig.slack.fail("apps.connections.open", "http_500", math.inf)
+    rig.slack.drop_sockets(warn=False)
+
+    rig.slack.wait(lambda: health(rig) == (503, "not receiving from Slack\n"), 30)
+    assert "datadesk_receiving 0.0" in requests.get(f"{rig.url}/metrics").text
 
 
 def test_a_lock_held_by_a_connection_that_went_silent_is_let_go(rig, proxy):

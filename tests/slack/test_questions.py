@@ -138,11 +138,25 @@ def test_talk_in_a_joined_thread_costs_no_model_call(bot):
         "<!here> see",
     ]:
         bot.slack.say(SALES, ASKER, text, thread)
-    bot.slack.say(SALES, ASKER, "<@UBOT> how many?", thread, bot_id="B9OTHER")
+    bot.slack.add_user("U9MONITOR")
+    bot.slack.users["U9MONITOR"].bot = True
+    bot.slack.say(SALES, "U9MONITOR", "<@UBOT> how many?", thread, bot_id="B9OTHER")
+    for system in ("USLACKBOT", "USLACK"):
+        bot.slack.add_user(system)
+        bot.slack.say(SALES, system, "<@UBOT> was added to this channel", thread)
     bot.slack.edit(SALES, thread, "<@UBOT> How many orders, really?")
     bot.slack.say(SALES, ASKER, "not in any thread")
     bot.idle()
     assert len(bot.model.requests) == 2
+
+
+def test_a_person_who_posts_through_an_app_is_answered_under_their_own_name(bot):
+    bot.model.script(says("Quite a few."))
+    bot.slack.retry_delays = [0.1] * 5
+    bot.slack.fail("users.info", "http_500")  # Then Slack is left to send the event again.
+    ts = bot.slack.say(SALES, ASKER, "<@UBOT> how many?", bot_id="B9APP", app_id="A9APP")
+    assert bot.reply(ts)["text"].startswith("Quite a few.")
+    assert [line["user"] for line in bot.audit() if line["kind"] == "question"] == [ASKER]
 
 
 def test_once_a_second_person_talks_only_mentions_count(bot):

@@ -5,25 +5,26 @@ from dataclasses import dataclass
 
 from bot.access.audience import Audiences
 from bot.access.intake import Intake
-from bot.slack.api import Slack
+from bot.slack.directory import SlackDirectory
 from bot.slack.format.text import as_typed
 from bot.state.questions import Question, reference
 from tools.results import Json
 
 MESSAGE_EVENTS = ("message", "app_mention")
 FROM_A_PERSON = (None, "thread_broadcast", "file_share")
+SYSTEM_USERS = ("USLACKBOT", "USLACK")
 NAMES_OTHERS = re.compile(r"<(@|!(here|channel|everyone|subteam))")
 
 
 @dataclass(frozen=True)
 class MessageListener:
-    slack: Slack
+    directory: SlackDirectory
     intake: Intake
     audiences: Audiences
 
     def hear(self, body: Json) -> None:
-        event, me = body["event"], self.slack.me["user_id"]
-        if not _is_new_from_a_person(event) or event["user"] == me:
+        event, me = body["event"], self.directory.slack.me["user_id"]
+        if not _is_newly_written(event) or event.get("user") in (None, me, *SYSTEM_USERS):
             return
         channel, kind = event["channel"], event.get("channel_type")
         direct = kind == "im" or channel.startswith("D")
@@ -41,11 +42,14 @@ class MessageListener:
             asked_at=self.intake.state.now(),
         )
         addressed = direct or mentions > 0 or event["type"] == "app_mention"
+        # A person who posts through an app has a `bot_id` too. Only Slack can tell them apart.
+        may_ask = addressed or question.ts != question.thread_ts
+        if event.get("bot_id") and (not may_ask or self.directory.is_bot(event["user"])):
+            return
         self.intake.offer(
             question, addressed=addressed, names_others=bool(NAMES_OTHERS.search(text))
         )
 
 
-def _is_new_from_a_person(event: Json) -> bool:
-    written = event.get("subtype") in FROM_A_PERSON and "edited" not in event
-    return written and not event.get("bot_id") and event.get("user") not in (None, "USLACKBOT")
+def _is_newly_written(event: Json) -> bool:
+    return event.get("subtype") in FROM_A_PERSON and "edited" not in event

@@ -34,8 +34,8 @@ def connected(app: App, token: str, threads: int) -> Iterator[Callable[[], bool]
             handler.client.connect()
         except (SlackClientError, OSError, HTTPException) as error:
             refused = isinstance(error, SlackApiError) and error.response.get("error")
+            fix = "Check SLACK_APP_TOKEN" if refused else "Run: datadesk doctor"
             raise SetupError(
-                f"Cannot open Socket Mode ({refused or type(error).__name__}). "
-                "Check SLACK_APP_TOKEN."
+                f"Cannot open Socket Mode ({refused or type(error).__name__}). {fix}."
             ) from None
         yield handler.client.is_connected
