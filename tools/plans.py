@@ -2,7 +2,8 @@
 
 import math
 import operator
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Sequence
 from datetime import datetime
 from decimal import Decimal, InvalidOperation
 from itertools import islice, pairwise
@@ -12,7 +13,7 @@ from zoneinfo import ZoneInfo
 from cronsim import CronSim, CronSimError
 from pydantic import BaseModel, Field
 
-from tools.errors import ToolError
+from tools.errors import SetupError, ToolError
 from tools.results import Chart, Result
 from tools.sources.grants import Grant
 from tools.sql.periods import frozen_period
@@ -24,6 +25,14 @@ _TESTS = {
     "at least": operator.ge,
     "at most": operator.le,
 }
+_OPPOSITES = {"above": "at most", "below": "at least", "at least": "below", "at most": "above"}
+
+
+class FrozenPeriod(ToolError):
+    def __init__(self, why: str) -> None:
+        fix = "Work the period out from the database's current date."
+        super().__init__("invalid", f"This query cannot be scheduled. {why} {fix}")
+        self.why = why
 
 
 class Condition(BaseModel):
@@ -35,6 +44,10 @@ class Condition(BaseModel):
 
     def __str__(self) -> str:
         return f"{self.column} is {self.test} {self.value:,.15g}"
+
+    @property
+    def opposite(self) -> str:
+        return f"{self.column} is {_OPPOSITES[self.test]} {self.value:,.15g}"
 
     def holds(self, result: Result) -> bool | None:
         """None if the result cannot tell: no rows or NULL is not zero."""
@@ -72,8 +85,17 @@ class Plan(BaseModel):
     def in_words(self) -> str:
         return f"{self.timing()}; alert when {self.condition}" if self.condition else self.timing()
 
-    def check(self, result: Result, wording: str, now: float) -> None:
-        """Raise `ToolError` unless this can stand. `wording` is what the person asked for."""
+    def check(self, result: Result, questions: Sequence[str], now: float) -> None:
+        """Raise `ToolError` unless this can stand. The last of the `questions` is its own."""
+        self.check_timing(now)
+        today = datetime.fromtimestamp(now, ZoneInfo(self.timezone)).date()
+        own, thread = f"{questions[-1]}\n{_unyeared(self.title)}", "\n".join(questions[:-1])
+        if why := frozen_period(self.sql, result.dialect, own, today, thread):
+            raise FrozenPeriod(why)
+        if self.condition:
+            self.condition.holds(result)
+
+    def check_timing(self, now: float) -> None:
         try:
             if len(self.cron.split()) != 5:
                 raise CronSimError("it needs five fields")
@@ -84,13 +106,16 @@ class Plan(BaseModel):
             raise ToolError("invalid", "That timing never comes up.")
         if any(b.timestamp() - a.timestamp() < SHORTEST_MINUTES * 60 for a, b in pairwise(runs)):
             raise ToolError("invalid", f"Runs must be {SHORTEST_MINUTES} minutes or more apart.")
-        today = datetime.fromtimestamp(now, ZoneInfo(self.timezone)).date()
-        wording = f"{wording}\n{_unyeared(self.title)}"
-        if why := frozen_period(self.sql, result.dialect, wording, today):
-            fix = "Work the period out from the database's current date."
-            raise ToolError("invalid", f"This query cannot be scheduled. {why} {fix}")
-        if self.condition:
-            self.condition.holds(result)
+
+
+def typed_threshold(text: str) -> float:
+    """Takes 1500, 1,500, 1 500 and $1,500.50. "1,5" could mean two things."""
+    bare = text.strip().lstrip("$€£").rstrip("%$€£ ").replace("−", "-")
+    if re.fullmatch(r"-?[1-9]\d{0,2}([,' \u00a0\u202f]\d{3})+(\.\d+)?", bare):
+        bare = re.sub(r"[^\d.-]", "", bare)
+    if (number := as_number(bare)) is None:
+        raise SetupError("Write a number like 1500, 1,500 or 0.25.")
+    return float(number)
 
 
 def as_number(cell: Any) -> Decimal | None:

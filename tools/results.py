@@ -24,6 +24,23 @@ class QueryLimits:
     total_seconds: float = math.inf  # For the query and all its waiting together.
 
 
+class Freshness(BaseModel):
+    """How recent a view's data was when it was read."""
+
+    view: str
+    column: str
+    newest: str  # That column's largest value: an ISO date or time.
+    hours_old: float
+    late_after_hours: float | None = None  # If the team has said.
+
+    @property
+    def is_late(self) -> bool:
+        return self.late_after_hours is not None and self.hours_old > self.late_after_hours
+
+    def __str__(self) -> str:
+        return f"{self.view} {self.newest[:16].replace('T', ' ')}"
+
+
 class Result(BaseModel):
     id: str = ""  # Such as "r1": its place among the results of its thread.
     source: str = ""
@@ -39,6 +56,9 @@ class Result(BaseModel):
     truncated: bool = False  # Rows were left out.
     cells_cut: bool = False  # A long value was shortened.
     filled_limit: bool = False  # As many rows as the statement's own LIMIT, so more may exist.
+    freshness: list[Freshness] = []  # Of those of its views that have a time column.
+    partial: list[str] = []  # Its periods that were not over, or not fully loaded.
+    ran_at: float = 0  # By the system clock, as the database's own is.
 
 
 class Chart(BaseModel):

@@ -1,7 +1,10 @@
 """Lists, counts, times, values and settings, as messages give them."""
 
+import re
 from collections.abc import Iterable
 from datetime import UTC, datetime
+
+from tools.errors import SetupError
 
 
 def listing(names: Iterable[str], most: int = 30) -> str:
@@ -16,6 +19,15 @@ def count(number: int, one: str, many: str) -> str:
 
 def moment(seconds: float) -> str:
     return f"{datetime.fromtimestamp(seconds, UTC):%Y-%m-%d %H:%M} UTC"
+
+
+def read_instant(text: str, flag: str, *, end_of_day: bool = False) -> float:
+    try:
+        when = datetime.fromisoformat(text.strip().replace("/", "-"))
+    except ValueError:
+        raise SetupError(f'{flag} "{text}" is not a date. Write it like 2030-01-31.') from None
+    whole_day = end_of_day and not re.search(r"[T:]", text)
+    return when.replace(tzinfo=when.tzinfo or UTC).timestamp() + 86_400 * whole_day
 
 
 def spelt_out(cell: object, null: str) -> str:

@@ -1,9 +1,6 @@
 """The audit log: who asked, ran or changed what. It holds no result values."""
 
-import statistics
-from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from typing import Any, Literal
 
@@ -32,17 +29,7 @@ class Entry(BaseModel):
     tokens: int | None = None
     sql: str = ""
     detail: str = ""
-
-
-@dataclass(frozen=True)
-class ChannelUsage:
-    channel: str
-    questions: int
-    failures: int
-    refusals: int
-    tokens: int
-    median_seconds: float
-    slowest_seconds: float
+    cost: float | None = None
 
 
 def about(question: Question, at: float, **fields: Any) -> Entry:
@@ -91,24 +78,3 @@ def tokens_since(state: State, channel: str, since: float) -> int:
     total = sa.select(sa.func.sum(audit.c.tokens).label("total"))
     row = state.read(total.where(audit.c.channel == channel, audit.c.at >= since))[0]
     return int(row["total"] or 0)
-
-
-def usage(state: State, since: float) -> list[ChannelUsage]:
-    """Questions by channel, the busiest first."""
-    columns = sa.select(audit.c.channel, audit.c.outcome, audit.c.tokens, audit.c.seconds)
-    by_channel = defaultdict(list)
-    for row in state.read(columns.where(audit.c.kind == "question", audit.c.at >= since)):
-        by_channel[row["channel"]].append(row)
-    totals = [
-        ChannelUsage(
-            channel,
-            questions=len(rows),
-            failures=sum(row["outcome"] == "failed" for row in rows),
-            refusals=sum(row["outcome"] == "refused" for row in rows),
-            tokens=sum(row["tokens"] for row in rows),
-            median_seconds=round(statistics.median(row["seconds"] for row in rows), 2),
-            slowest_seconds=round(max(row["seconds"] for row in rows), 2),
-        )
-        for channel, rows in by_channel.items()
-    ]
-    return sorted(totals, key=lambda total: -total.questions)

@@ -10,7 +10,6 @@ from bot.access.audit import tokens_since
 from bot.access.gate import AccessDenied
 from bot.state.database import DAY, State
 from bot.state.questions import Question, require_mentions, store_question
-from bot.state.tables.knowledge import schedules
 from bot.state.tables.questions import questions, threads
 from bot.state.tables.work import work
 from bot.state.work import add_work
@@ -153,7 +152,7 @@ _LOAD = sa.select(
         questions.c.asked_at > sa.bindparam("since"),
         questions.c.turned_away == "",
         # A scheduled report is stored as its owner's question, and must not count against them.
-        ~sa.exists().where(schedules.c.last_report == questions.c.id),
+        ~questions.c.is_report,
     )
     .label("recent"),
 )

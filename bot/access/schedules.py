@@ -19,6 +19,7 @@ from tools.plans import Plan
 
 MOST_PER_CHANNEL = 20
 MOST_FAILURES = 3
+IT_FAILED = "It failed"
 WHERE_LISTED = f"type /datadesk schedules {NOT_IN_A_THREAD}"
 Action = Literal["pause", "resume", "run", "delete"]
 DONE: Mapping[Action, str] = {
@@ -27,6 +28,14 @@ DONE: Mapping[Action, str] = {
     "run": "It will run now.",
     "delete": "Deleted.",
 }
+
+
+class RunState(BaseModel):
+    failing: str = ""  # Why the last run failed.
+    misfit: bool = False  # That is because its SQL no longer fits the source.
+    waiting_since: float | None = None  # For late data.
+    unchecked: bool = False  # An alert has said that it could not check.
+    hours_old: dict[str, list[float]] = {}  # By view, its data's age at the last few runs.
 
 
 class Schedule(BaseModel):
@@ -39,13 +48,19 @@ class Schedule(BaseModel):
     paused_because: str = ""
     failures: int = 0
     firing: bool = False
-    last_report: str | None = None
+    last_report: str | None = None  # What the next run is compared with.
+    run_state: RunState = RunState()
+
+    @property
+    def was_paused_by_failures(self) -> bool:
+        return not self.next_run_at and self.paused_because.startswith(IT_FAILED)
 
 
 class RunFailure(BaseModel):
     why: str
     # "denied" pauses at once and "broken" after a few runs. "passing" is tried again, for ever.
     kind: Literal["denied", "broken", "passing"]
+    misfit: bool = False
 
 
 class Schedules:
@@ -64,8 +79,13 @@ class Schedules:
             plan=plan,
             next_run_at=self._next(plan),
         )
-        if (same := self.get(schedule.id)) and not same.next_run_at:
-            raise SetupError(f"That schedule exists, and is paused. To resume it, {WHERE_LISTED}.")
+        if same := self.get(schedule.id):
+            state = (
+                "That is already scheduled"
+                if same.next_run_at
+                else "That schedule exists, and is paused"
+            )
+            raise SetupError(f"{state}. To change it, {WHERE_LISTED}.")
         here = sa.select(sa.func.count()).where(schedules.c.channel == question.channel)
         with self.state.begin(lock="schedules") as connection:
             if not insert_new(connection, schedules, schedule.model_dump(mode="json")):
@@ -109,12 +129,51 @@ class Schedules:
             pass
         return ""
 
-    def act(self, id: str, action: Action, by: str, *, admin: bool) -> None:
+    def is_revoked(self, schedule: Schedule) -> bool:
+        try:
+            self.gate.open(AtTerminal(schedule.holder), schedule.plan.grants)
+        except (AccessDenied, ToolError) as error:
+            return isinstance(error, AccessDenied)
+        return False
+
+    def owned(self, id: str, by: str, *, admin: bool) -> Schedule:
         schedule = self.get(id)
         if not schedule or not (admin or by == schedule.owner):
             raise SetupError(
                 f'You have no schedule "{id}". Only its owner or an admin can change one.'
             )
+        return schedule
+
+    def edit(self, schedule: Schedule, plan: Plan, by: str) -> None:
+        """Another query starts afresh: its rows cannot be compared with the old one's."""
+        values: dict[str, Any] = {"plan": plan.model_dump(mode="json")}
+        if (plan.sql, plan.condition) != (schedule.plan.sql, schedule.plan.condition):
+            values |= {"last_report": None, "firing": False, "failures": 0, "run_state": {}}
+        if schedule.next_run_at or schedule.was_paused_by_failures:
+            values |= {"next_run_at": self._next(plan), "paused_because": ""}
+        with self.state.begin(lock="schedules") as connection:
+            self.update(connection, schedule.id, **values)
+            self.audit(
+                connection,
+                schedule.model_copy(update={"plan": plan}),
+                by,
+                "edited",
+                plan.in_words(),
+            )
+            self._tell_if_not_owner(connection, schedule, by, "edited")
+
+    def mended(self, connection: sa.Connection, id: str) -> None:
+        """Its SQL fits the source again."""
+        if (schedule := self.load(connection, id)) and schedule.run_state.misfit:
+            state = schedule.run_state.model_copy(update={"failing": "", "misfit": False})
+            self.update(connection, id, failures=0, run_state=state.model_dump())
+            if schedule.was_paused_by_failures:
+                self.update(
+                    connection, id, next_run_at=self._next(schedule.plan), paused_because=""
+                )
+
+    def act(self, id: str, action: Action, by: str, *, admin: bool) -> None:
+        schedule = self.owned(id, by, admin=admin)
         with self.state.begin(lock="schedules") as connection:
             if action == "pause":
                 self.update(
@@ -128,6 +187,8 @@ class Schedules:
             else:
                 connection.execute(schedules.delete().where(schedules.c.id == id))
             self.audit(connection, schedule, by, action)
+            if action in ("pause", "delete"):
+                self._tell_if_not_owner(connection, schedule, by, f"{action}d")
 
     def owe_due_runs(self) -> None:
         """The next run is counted from now, so any downtime ends in one catch-up run."""
@@ -143,8 +204,12 @@ class Schedules:
         self, connection: sa.Connection, schedule: Schedule, failure: RunFailure, *, tell: bool
     ) -> None:
         failures, why = schedule.failures + 1, failure.why
-        self.update(connection, schedule.id, failures=failures)
-        self.audit(connection, schedule, schedule.owner, "failed")
+        state = schedule.run_state.model_copy(update={"failing": why, "misfit": failure.misfit})
+        self.update(connection, schedule.id, failures=failures, run_state=state.model_dump())
+        self.audit(connection, schedule, schedule.owner, "failed", why)
+        if failure.misfit:  # That check tells the owner and the admins, once.
+            add_work(connection, "check_for_breakages", id="check_for_breakages")
+        tell = tell or (failure.kind == "broken" and failures == 1 and not failure.misfit)
         if failure.kind == "passing":
             if schedule.next_run_at:  # Sooner than its next turn, so that this run is not lost.
                 soon = self.state.now() + min(60 * 2 ** min(failures - 1, 6), 3_600)
@@ -153,10 +218,10 @@ class Schedules:
             tell = tell or failures == MOST_FAILURES
         elif failure.kind == "denied" or failures >= MOST_FAILURES:
             if failure.kind == "broken":
-                why = f"It failed {failures} times in a row. {why}"
+                why = f"{IT_FAILED} {failures} times in a row. {why}"
             self.update(connection, schedule.id, next_run_at=None, paused_because=why)
             self.audit(connection, schedule, schedule.owner, "paused", why)
-            tell = True
+            tell = tell or not failure.misfit
         if tell:
             add_work(connection, "tell_owner", schedule=schedule.id, why=why)
 
@@ -179,6 +244,13 @@ class Schedules:
             sql=schedule.plan.sql,
         )
         record(connection, entry)
+
+    def _tell_if_not_owner(
+        self, connection: sa.Connection, schedule: Schedule, by: str, done: str
+    ) -> None:
+        if by != schedule.owner:
+            what = {"title": schedule.plan.title, "holder": schedule.holder, "done": done}
+            add_work(connection, "tell_of_change", owner=schedule.owner, by=by, **what)
 
     def _next(self, plan: Plan) -> float:
         return next(plan.runs_after(self.state.now())).timestamp()

@@ -2,19 +2,26 @@
 
 import re
 
-from bot.agent.directives import read_directives
+from bot.agent.directives import Directives, read_directives
 from bot.agent.evidence import choose_evidence
 from bot.agent.figures.writer import write_figures
 from bot.agent.loop import Answer
 from bot.agent.outcome import Outcome, Status
 from bot.agent.question_run import QuestionRun
 from tools.calls.propose_schedule import proposed_plan
+from tools.calls.tool import ToolOutput
 from tools.render.numbers import format_row
 from tools.results import Result
 
 NO_ANSWER = "The model gave no answer. Please ask again, perhaps in other words."
 OUT_OF_LIMITS = "I could not finish within my limits. Try a narrower question."
 MOST_PROPOSALS = 4
+NOT_NAMED = "not named"
+_CANNOT = re.compile(
+    r"\b(can ?not|can[’']t|unable|(do|does)( not|n[’']t) (have|see|hold|contain|include)"
+    r"|(have|has|there is|there are|there[’']s|see) no|(not|n[’']t) available)\b",
+    re.IGNORECASE,
+)
 _GREETING = re.compile(
     r"(hi|hello|hey|hiya|howdy|yo|good (morning|afternoon|evening)|morning|hola|bonjour|salut"
     r"|hallo|ciao|olá|hej|help|ping|test|how are you|who are you|what can you do|are you there"
@@ -56,11 +63,22 @@ def compose(answer: Answer, run: QuestionRun) -> tuple[Outcome, list[str]]:
         options=options,
         asks_back=asks_back,
         conversational=asks_back or bool(_GREETING.fullmatch(run.question.text[:80])),
-        missing_data=asked.missing,
+        missing=_what_was_missing(asked, outputs, has_answer=bool(used or plans or options)),
         proposals=plans,
     )
     unknown = [f"There is no result {id} to show." for _, id in asked.shown if id not in results]
     return outcome, [*written.problems, *unknown]
+
+
+def _what_was_missing(asked: Directives, outputs: list[ToolOutput], has_answer: bool) -> str:
+    """Empty unless the data could not answer. A model may say so without the directive."""
+    errors = " ".join(one.content["error"] for one in outputs if one.failure == "missing")
+    tables = ", ".join(dict.fromkeys(re.findall(r'No table "([^"]+)"', errors)))
+    if asked.missing is None:
+        other_failure = any(one.failure not in (None, "missing") for one in outputs)
+        if has_answer or other_failure or not (errors or _CANNOT.search(asked.text)):
+            return ""
+    return (asked.missing or tables or NOT_NAMED)[:100]
 
 
 def in_words(result: Result) -> str:

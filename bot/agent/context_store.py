@@ -1,6 +1,7 @@
 """The descriptions and definitions that a team imported, by source."""
 
 import uuid
+from collections.abc import Callable
 
 import sqlalchemy as sa
 
@@ -22,7 +23,7 @@ class ContextStore:
         return self.catalogs.get(scope, self.load(scope.source.name))
 
     def load(self, source: str) -> Descriptions:
-        """The same object until an import changes it: the catalogs's cache depends on that."""
+        """The same object until an import changes it: the cache of catalogs depends on that."""
         row = self.state.first(_REVISION, source=source)
         revision = row["revision"] if row else None
         if source not in self._cache or self._cache[source][0] != revision:
@@ -30,9 +31,9 @@ class ContextStore:
             self._cache[source] = revision, Descriptions(**row["content"] if row else {})
         return self._cache[source][1]
 
-    def save(self, source: str, content: Descriptions) -> None:
-        row = {"source": source, "content": content.model_dump(mode="json")}
-        with self.state.begin() as connection:
+    def change(self, source: str, edit: Callable[[Descriptions], Descriptions]) -> None:
+        with self.state.begin(lock="context") as connection:
+            row = {"source": source, "content": edit(self.load(source)).model_dump(mode="json")}
             upsert(connection, descriptions, row | {"revision": uuid.uuid4().hex})
 
 

@@ -24,7 +24,7 @@ def permitted(turns: Sequence[Turn], permit: Permit) -> list[Turn]:
     """A turn goes whole when a view that its queries rest on is revoked, narrowed or redefined.
     If the model had only seen that view, the queries stay and the model's own words go."""
     return [
-        turn if permit.still_shows(turn.outcome.seen) else _without_wording(turn)
+        _as_corrected(turn if permit.still_shows(turn.outcome.seen) else _without_wording(turn))
         for turn in turns
         if turn.outcome.messages and permit.still_shows(turn.outcome.readings)
     ]
@@ -58,6 +58,17 @@ def told(question: str, result: Result) -> list[Message]:
         Message(role="user", text=question),
         Message(role="assistant", text=f"I ran:\n{result.sql}\n\nThe result was:\n{rows}"),
     ]
+
+
+def _as_corrected(turn: Turn) -> Turn:
+    """Neither its words nor its results may be built on."""
+    if not (correction := turn.outcome.correction):
+        return turn
+    said = Message(
+        role="assistant", text=f"(An admin {correction.kind} my answer: {correction.text})"
+    )
+    messages = [turn.outcome.messages[0], said]
+    return Turn(turn.question, turn.outcome.model_copy(update={"messages": messages, "runs": []}))
 
 
 def _without_wording(turn: Turn) -> Turn:

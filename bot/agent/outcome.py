@@ -36,6 +36,15 @@ class Evidence(BaseModel):
     chart: Chart | None = None
 
 
+class Correction(BaseModel):
+    """What was said about an answer after it was posted."""
+
+    kind: Literal["retracted", "corrected"]
+    by: str
+    text: str
+    results: list[Result] = []  # The right rows, if a recheck found them.
+
+
 class Outcome(BaseModel):
     status: Status
     text: str  # As it is shown: Markdown if a model wrote it, otherwise plain.
@@ -52,17 +61,23 @@ class Outcome(BaseModel):
     options: list[str] = []  # What the asker can choose from, if the text asks them back.
     asks_back: bool = False
     conversational: bool = False  # It asks back or returns a greeting, so it needed no query.
-    missing_data: bool = False  # The model said that what was asked for is not here.
+    missing: str = ""  # If the data could not answer it: what was lacking.
     proposals: list[Plan] = []
     messages: list[Message] = []  # This exchange, as later questions send it to the model.
     quoted: list[str] = []  # The people whose words those messages quote.
     verified_by: str = ""
+    correction: Correction | None = None
     usage: Usage = Usage()
     layout: Layout = "native"  # The last that was tried, which decides the files that follow.
 
     @property
     def has_answer(self) -> bool:
         return self.status in ("answered", "incomplete")
+
+    @property
+    def ending(self) -> str:
+        """As the audit log and the metrics count it."""
+        return "unanswered" if self.missing and self.has_answer else self.status
 
     @property
     def outputs(self) -> list[ToolOutput]:
@@ -72,6 +87,11 @@ class Outcome(BaseModel):
     def results(self) -> list[Result]:
         """Those of its own queries, after the earlier ones that it refers to."""
         return [*self.earlier, *(output.result for output in self.outputs if output.result)]
+
+    @property
+    def trusted_results(self) -> list[Result]:
+        """Those to compare a later run with."""
+        return self.correction.results if self.correction else self.results
 
     @property
     def shown(self) -> list[tuple[Evidence, Result]]:
@@ -86,7 +106,7 @@ class Outcome(BaseModel):
     @property
     def lacks_data(self) -> bool:
         """Whether a grant might have helped."""
-        missed = self.missing_data or any(output.failure == "missing" for output in self.outputs)
+        missed = bool(self.missing) or any(output.failure == "missing" for output in self.outputs)
         untried = not (self.conversational or any(output.sql for output in self.outputs))
         return (
             self.reason == "no_grant" or missed or (self.by_model and untried and not self.earlier)

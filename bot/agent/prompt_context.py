@@ -14,8 +14,12 @@ from bot.agent.verified import Verified, VerifiedQueries
 from bot.model.messages import Message
 from bot.state.database import State
 from bot.state.questions import Question, earlier_in_thread
-from tools.results import Chart, Result
+from tools.context.scoped_catalog import ScopedCatalog
+from tools.errors import ToolError
+from tools.results import Chart, QueryLimits, Result
 from tools.wording import listing
+
+NEXT_QUESTION = "\n\n\n"
 
 
 class PromptContext(BaseModel):
@@ -62,6 +66,7 @@ class PromptBuilder:
             for view, shown in overview.shown.items()
         ]
         similar = self.verified.similar(question.text, permit) if self.verified else []
+        similar = [one for one in similar if _still_runs(one, catalogs[one.source])]
         examples = [one for one in similar if permit.covers(one.grants)]
         same = [one for one in (*examples, *similar) if one.answers(question.text)]
         seen = {one for one, _ in values} | {one for turn in turns for one in turn.outcome.seen}
@@ -72,7 +77,12 @@ class PromptBuilder:
         matches = _by_source(permit, {name: one.matches for name, one in overviews.items()})
         aids = [matches, *_unreadable(permit), *(one.as_example() for one in examples)]
         asked = prompt.question_message(question.text, today, remarks, *aids)
-        definitions = [one.meaning for catalog in catalogs.values() for one in catalog.definitions]
+        definitions = [
+            one.meaning
+            for name, catalog in catalogs.items()
+            for one in catalog.definitions
+            if not one.guide or one.meaning[:60] in overviews[name].stable + overviews[name].matches
+        ]
         ids = (result.id for turn in every_turn for result in turn.outcome.results)
         return PromptContext(
             sources=list(permit.scopes),
@@ -81,7 +91,7 @@ class PromptBuilder:
                 *history.recall(turns, asked, self.history_tokens),
             ],
             asked=prompt.question_message(question.text, today, remarks),
-            wording="\n".join(texts),
+            wording=NEXT_QUESTION.join(texts),
             timezone=background.timezone,
             quoted=sorted({remark.user for remark in remarks}),
             inherited=list({one for turn in turns for one in turn.outcome.readings}),
@@ -93,6 +103,13 @@ class PromptBuilder:
             given=[*texts, today, permit.notes, *definitions, *(one.text for one in remarks)],
             verified=same[0] if same and not stored and not remarks else None,
         )
+
+
+def _still_runs(query: Verified, catalog: ScopedCatalog) -> bool:
+    try:
+        return not catalog.misfit(query.sql, QueryLimits(seconds=2, total_seconds=2))
+    except ToolError:  # A source that is slow or down has not shown it to be broken.
+        return True
 
 
 def _system_message(permit: Permit, catalogs: dict[str, str]) -> Message:

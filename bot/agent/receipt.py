@@ -1,6 +1,10 @@
 """What code, not the model, says under an answer."""
 
+from collections.abc import Iterator
+
 from bot.agent.outcome import Outcome
+from tools.context.partial_periods import CURRENT
+from tools.results import Result
 from tools.sql.sort_order import is_ranking
 from tools.wording import count, listing
 
@@ -12,12 +16,14 @@ def receipt(outcome: Outcome) -> str:
     if not results:
         return ""
     views = sorted({view for result in results for view in result.views})
+    newest = {one.view: str(one) for result in results for one in result.freshness}
     return " · ".join(
         [
             f"Read {listing(views, 8)}" if views else "Read no view",
             count(len(results), "query", "queries"),
             count(sum(len(result.rows) for result in results), "row", "rows"),
             f"{max(0.01, sum(result.seconds for result in results)):.2f} s",
+            *([f"Newest data: {listing(newest.values(), 4)}"] if newest else []),
         ]
     )
 
@@ -47,6 +53,7 @@ def warnings(outcome: Outcome) -> list[str]:
             "The database did not answer in time.",
         ),
         (needed_a_query and not outcome.results, "No query ran for this answer."),
+        *((True, text) for text in _about_timing(outcome, results)),
         (any(not result.rows for result in results), "A query was empty: no rows matched."),
         (
             any(result.truncated or result.cells_cut for result in results),
@@ -63,3 +70,24 @@ def warnings(outcome: Outcome) -> list[str]:
         ),
     ]
     return [text for applies, text in possible if applies]
+
+
+def _about_timing(outcome: Outcome, results: list[Result]) -> Iterator[str]:
+    if late := {one.view: one for result in results for one in result.freshness if one.is_late}:
+        newest = listing(map(str, late.values()))
+        yield f"The data is late, so recent figures may be too low. Newest: {newest}."
+    combined = {
+        id for figure in outcome.figures if len(figure.results) > 1 for id in figure.results
+    }
+    partial = [
+        period
+        for result in results
+        for period in result.partial
+        # On its own, "this month" misleads nobody.
+        if result.id in combined
+        or (period != CURRENT and len(result.rows) * result.kinds.count("number") > 1)
+        or any(other.columns == result.columns and not other.partial for other in results)
+    ]
+    if partial:
+        periods = listing(dict.fromkeys(partial), 3)
+        yield f"Not complete: {periods}. Comparing that with a whole period understates it."

@@ -11,7 +11,8 @@ from bot.access.retention import finish_forgetting
 from bot.agent.outcome import Outcome, load_outcome
 from bot.agent.steps import ending
 from bot.state.database import State
-from bot.state.questions import Question, save_outcome
+from bot.state.feedback import raise_concern
+from bot.state.questions import TERMINAL, Question, save_outcome
 from tools.errors import SetupError, ToolError
 
 
@@ -51,14 +52,17 @@ class StoredAnswers:
             question,
             now,
             kind="question",
-            outcome=outcome.status,
+            outcome=outcome.ending,
             source=", ".join(sorted({one.source for one in outcome.readings}) or outcome.sources),
             views=sorted({one.view for one in outcome.readings}),
             tokens=outcome.usage.total_tokens,
             seconds=round(now - question.asked_at, 3),
-            detail=question.text,
+            cost=outcome.usage.cost or None,
+            detail=question.text + (f"\nMissing: {outcome.missing}" if outcome.missing else ""),
         )
         audit.record(connection, entry)
+        if question.channel != TERMINAL and (outcome.missing or outcome.unverified):
+            raise_concern(connection, question.id, "unanswered" if outcome.missing else "marked")
         finish_forgetting(connection, question.id)
         if outcome.status == "refused":
             audit.record(

@@ -16,6 +16,7 @@ from bot.state.questions import Question
 from tools.calls.dispatch import TOOLS, Tool
 from tools.calls.propose_schedule import ProposeSchedule
 from tools.calls.routing import run_on_sources
+from tools.calls.timing import add_timing
 from tools.errors import ToolError
 from tools.results import Chart, QueryLimits
 from tools.sources.grants import Grant
@@ -64,6 +65,8 @@ class ToolRunner:
         output, parts = run_on_sources(
             call.name, call.arguments, catalogs, limits, ALL_TOOLS, permit.why_unreadable
         )
+        if output.result:
+            add_timing(output, catalogs[output.result.source], limits, self.state.now())
         run = ToolRun(call=call, output=output)
         for source, part in parts.items():
             run.read += permit.readings(source, part.views)

@@ -38,6 +38,11 @@ class Verified(BaseModel):
     replayable: bool  # False if its dates would not move with the calendar.
     by: str
     at: float
+    only_for_eval: bool = False  # A case for `eval --verified`, which no question uses.
+
+    @property
+    def use(self) -> str:
+        return "eval case" if self.only_for_eval else "replay" if self.replayable else "example"
 
     @property
     def views(self) -> list[str]:
@@ -67,6 +72,7 @@ class VerifiedQueries:
         by: str,
         behind: Iterable[Grant],
         chart: Chart | None = None,
+        only_for_eval: bool = False,
     ) -> Verified:
         """Raises `ToolError` if the guard refuses the SQL. A channel also needs the grants
         `behind` it: their values may be written into the SQL."""
@@ -78,7 +84,9 @@ class VerifiedQueries:
         # Each region can have its own query for the same question.
         rules = sorted(one.fingerprint for one in grants if one.rule != Rule())
         return Verified(
-            id=reference(scope.source.name, _plain(question), *rules)[:8],
+            id=reference(scope.source.name, _plain(question), *rules, *["eval"] * only_for_eval)[
+                :8
+            ],
             source=scope.source.name,
             question=question.strip(),
             sql=sql,
@@ -87,6 +95,7 @@ class VerifiedQueries:
             replayable=not frozen_period(sql, scope.source.dialect, question, today),
             by=by,
             at=now,
+            only_for_eval=only_for_eval,
         )
 
     def add(self, queries: Sequence[Verified], by: str) -> None:
@@ -113,7 +122,8 @@ class VerifiedQueries:
 
     def similar(self, question: str, permit: Permit) -> list[Verified]:
         """The likeliest first, among those that may be used here."""
-        rows = self.state.read(verified.select().where(verified.c.source.in_(permit.scopes)))
+        here = verified.c.source.in_(permit.scopes) & ~verified.c.only_for_eval
+        rows = self.state.read(verified.select().where(here))
         found = process.extract(
             _plain(question),
             [_plain(row["question"]) for row in rows],

@@ -96,6 +96,7 @@ def _as_json(question: Question, outcome: Outcome) -> Json:
         "figures": [figure.model_dump() for figure in outcome.figures],
         "evidence": [one.id for one, _ in outcome.shown],
         "options": outcome.options,
+        "missing": outcome.missing,
         "unverified": outcome.unverified,
         "warnings": warnings(outcome),
         "reference": question.id,

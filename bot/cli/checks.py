@@ -183,6 +183,20 @@ def grants(parts: Parts) -> Iterator[Finding]:
         yield from _grants_on(parts, name, readers)
 
 
+def stored(parts: Parts) -> Iterator[Finding]:
+    """Schedules, verified queries and context. Grants have a check of their own."""
+    try:
+        fits = [one for one in parts.fitting.everything() if not one.key.startswith("grant:")]
+    except (SetupError, sa.exc.DBAPIError):
+        yield Finding("skipped", "The state database or a source cannot be read.")
+        return
+    yield from (Finding("failed", one.in_words()) for one in fits if one.fault)
+    if unknown := sum(one.fault is None for one in fits):
+        yield Finding("skipped", f"{unknown} could not be tried: their source or grant is away.")
+    elif not any(one.fault for one in fits):
+        yield Finding("ok", "Schedules, verified queries and context fit their sources.")
+
+
 def _grants_on(parts: Parts, name: str, readers: list[Access]) -> Iterator[Finding]:
     if name not in parts.settings.databases:
         setting, ids = source_setting(name), [one.holder for one in readers]

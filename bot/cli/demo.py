@@ -36,7 +36,7 @@ SHOP_TOUR = (
         SALES,
         MEMBER,
         "What is the revenue by country?",
-        "Every figure can be traced: see the receipt, and press Show SQL.",
+        "Every figure can be traced: see the receipt, and press Show SQL or Re-run.",
     ),
     Suggestion(
         SALES,
@@ -47,6 +47,9 @@ SHOP_TOUR = (
     Suggestion(FINANCE, ADMIN, PAYROLL, "#finance was granted the payroll, and gets an answer."),
     Suggestion(
         SALES, ADMIN, "/datadesk", "Admins change a channel's access without leaving Slack."
+    ),
+    Suggestion(
+        SALES, ADMIN, "/datadesk review", "What got a 👎 or no answer. Teach the bot from there."
     ),
 )
 OWN_DATA_TOUR = (
@@ -98,7 +101,7 @@ def demo(own: Parts, database: str | None, more_files: tuple[str, ...], port: in
         slack.add_channel(FINANCE, "finance", [ADMIN])
         _grant(parts, SALES, shop.GRANTS["sales"])
         _grant(parts, FINANCE, shop.GRANTS["finance"])
-        parts.context.save("default", shop.descriptions())
+        parts.context.change("default", lambda _: shop.descriptions())
     tour, note = OWN_DATA_TOUR if given else SHOP_TOUR, _model_note(parts)
     with (
         Page(slack, model_note=note, suggestions=tour, people=[MEMBER, ADMIN], port=port) as page,

@@ -71,6 +71,7 @@ def _examine() -> Iterator[tuple[str, Finding]]:
         ),
         ("state", checks.state, ("STATE",)),
         ("grants", checks.grants, ("STATE", "DATABASE")),
+        ("stored", checks.stored, ("STATE", "DATABASE")),
     ]
     with Parts(settings) as parts:
         for name, check, uses in plan:

@@ -77,7 +77,14 @@ def evaluate(
         rows=MOST_ROWS, bytes=20_000_000, seconds=parts.settings.query_timeout_seconds
     )
     # First, so that a mistake costs no tokens.
-    golds = [(case, _gold(case, scopes, limits)) for case, scopes in cases]
+    golds, broken = [], []
+    for case, scopes in cases:
+        try:
+            golds.append((case, _gold(case, scopes, limits)))
+        except SetupError as error:
+            broken.append(str(error))
+    if broken:
+        raise SetupError("\n".join(broken))
 
     answerer = replace(parts.answerer, prompts=replace(parts.answerer.prompts, verified=None))
     ask = partial(ask_question, answerer, parts.answers, holder, watcher=Watcher())

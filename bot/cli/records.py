@@ -1,15 +1,15 @@
 """Commands that read what has happened: `audit`, `usage` and `trace`."""
 
 import json
-import re
 from contextlib import suppress
-from dataclasses import asdict
 from datetime import UTC, datetime
 from typing import Any
 
 import click
 
 from bot.access import audit as log
+from bot.access.usage import GROUPINGS
+from bot.access.usage import usage as usage_totals
 from bot.agent.outcome import Outcome
 from bot.agent.receipt import origins, warnings
 from bot.cli.arguments import find_holder
@@ -19,7 +19,7 @@ from bot.state.database import DAY
 from bot.state.questions import load_question
 from tools.errors import SetupError
 from tools.render.spreadsheet import to_csv
-from tools.wording import moment
+from tools.wording import moment, read_instant
 
 
 @click.command()
@@ -43,8 +43,8 @@ def audit(
         channel=channel and find_holder(parts, channel),
         user=user and find_holder(parts, user),
         view=view,
-        since=_instant(since, "--since") if since else 0,
-        until=_instant(until, "--until", end_of_day=True) if until else 1e11,
+        since=read_instant(since, "--since") if since else 0,
+        until=read_instant(until, "--until", end_of_day=True) if until else 1e11,
     )
     rows = (
         entry.model_dump() | {"at": datetime.fromtimestamp(entry.at, UTC).isoformat("T", "seconds")}
@@ -66,16 +66,25 @@ def audit(
 
 @click.command()
 @click.option("--days", type=click.IntRange(1), metavar="N", default=30, show_default=True)
+@click.option(
+    "--by",
+    type=click.Choice(GROUPINGS, False),
+    multiple=True,
+    default=["channel"],
+    help="Can be given several times. The default is channel.",
+)
 @as_json_option
 @click.pass_obj
-def usage(parts: Parts, days: int, as_json: bool) -> None:
-    """Show questions, failures, tokens and latency by channel."""
-    totals = [asdict(total) for total in log.usage(parts.state, parts.state.now() - days * DAY)]
+def usage(parts: Parts, days: int, by: tuple[str, ...], as_json: bool) -> None:
+    """Show questions, failures, tokens, cost and latency."""
+    totals = usage_totals(parts.state, parts.state.now() - days * DAY, by)
     if as_json:
         print_json(totals)
     else:
         columns = [name.replace("_", " ") for name in next(iter(totals), {})]
         print_table(columns, (list(total.values()) for total in totals), "No questions yet.")
+        if any(total["unpriced"] for total in totals):
+            say("To price questions from now on, set MODEL_INPUT_PRICE and MODEL_OUTPUT_PRICE.")
 
 
 @click.command()
@@ -104,15 +113,6 @@ def trace(parts: Parts, reference: str) -> None:
         say(line)
     tokens = f"{spent.total_tokens:,} tokens ({spent.cached_tokens:,} cached)"
     say(f"{spent.model_calls} model calls, {tokens}, {spent.seconds:.1f} s of work")
-
-
-def _instant(text: str, flag: str, *, end_of_day: bool = False) -> float:
-    try:
-        when = datetime.fromisoformat(text.strip().replace("/", "-"))
-    except ValueError:
-        raise SetupError(f'{flag} "{text}" is not a date. Write it like 2030-01-31.') from None
-    whole_day = end_of_day and not re.search(r"[T:]", text)
-    return when.replace(tzinfo=when.tzinfo or UTC).timestamp() + DAY * whole_day
 
 
 def _cell(value: Any) -> Any:

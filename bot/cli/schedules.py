@@ -2,17 +2,21 @@
 
 import click
 
+from bot.access.gate import AccessDenied
 from bot.access.schedules import DONE, Action
 from bot.cli.arguments import ListsByDefault, find_holder
 from bot.cli.output import as_json_option, print_json, print_table, say
 from bot.cli.wiring import Parts
+from bot.reports.editing import edited_plan
 from bot.state.questions import TERMINAL
+from tools.errors import SetupError
+from tools.plans import typed_threshold
 from tools.wording import moment
 
 
 @click.group(cls=ListsByDefault)
 def schedules() -> None:
-    """List reports and alerts (the default), or pause, resume, run or delete one."""
+    """List reports and alerts (the default), or edit, pause, resume, run or delete one."""
 
 
 @schedules.command("list")
@@ -30,6 +34,7 @@ def list_schedules(parts: Parts, channel: str | None, as_json: bool) -> None:
             "timing": one.plan.in_words(),
             "next": moment(one.next_run_at) if one.next_run_at and not obstacle else None,
             "paused": obstacle,
+            "failing": one.run_state.failing,
             "sql": one.plan.sql,
         }
         for one in parts.schedules.all(holder=find_holder(parts, channel) if channel else "")
@@ -40,6 +45,28 @@ def list_schedules(parts: Parts, channel: str | None, as_json: bool) -> None:
     else:
         columns = [name for name in next(iter(rows), {}) if name != "sql"]
         print_table(columns, ([row[name] for name in columns] for row in rows), "No schedules.")
+
+
+@schedules.command()
+@click.argument("id")
+@click.option("--title")
+@click.option("--cron", help="Five fields, in the schedule's own time zone.")
+@click.option("--sql")
+@click.option("--threshold", help="An alert's number.")
+@click.pass_obj
+def edit(parts: Parts, /, id: str, threshold: str | None, **new: str | None) -> None:
+    """Change the schedule with this ID."""
+    if not (threshold or any(new.values())):
+        raise SetupError("Give what to change: --title, --cron, --sql or --threshold.")
+    found = parts.schedules.owned(id.strip().lower(), TERMINAL, admin=True)
+    try:
+        plan = edited_plan(
+            parts.tools, found, typed_threshold(threshold) if threshold else None, **new
+        )
+    except AccessDenied as refusal:
+        raise SetupError(str(refusal)) from None
+    parts.schedules.edit(found, plan, TERMINAL)
+    say(f"Saved: {plan.in_words()}.")
 
 
 def _add_command(action: Action) -> None:

@@ -48,6 +48,7 @@ UserIds = Annotated[frozenset[UserId], BeforeValidator(lambda text: _words(text.
 Lower = BeforeValidator(str.lower)
 Count = Annotated[int, Field(gt=0, le=10**9)]
 CountOrOff = Annotated[int, Field(ge=0, le=10**12)]
+Price = Annotated[float, Field(ge=0, le=10**6), BeforeValidator(lambda text: text.strip("$€£ "))]
 Seconds = Annotated[float, Field(gt=0, le=86_400)]
 
 
@@ -71,6 +72,9 @@ class Settings(BaseModel, frozen=True):
     model_strict_tools: bool = False
     model_parallel_calls: bool = True
     model_timeout_seconds: Seconds = 120
+    model_input_price: Price = 0
+    model_cached_price: Price | None = None
+    model_output_price: Price = 0
 
     databases: dict[str, DatabaseUrl] = Field({}, repr=False)  # From SOURCE_SETTING.
     source_connections: Count = 4

@@ -25,7 +25,12 @@ from bot.agent.tool_runner import ALL_TOOLS, ToolRunner
 from bot.agent.verified import VerifiedQueries
 from bot.cli.settings import LOCAL, Settings, load_settings
 from bot.model.client import HttpModel, ModelOptions
-from bot.model.messages import Model
+from bot.model.messages import Model, Prices
+from bot.reports.breakages import Breakages
+from bot.reports.corrections import Corrections
+from bot.reports.fit import Fitting
+from bot.reports.reruns import Reruns
+from bot.reports.teaching import Teaching
 from bot.slack.api import Slack
 from bot.slack.directory import SlackDirectory
 from bot.slack.inbound.app import build_app
@@ -33,15 +38,20 @@ from bot.slack.inbound.background import BackgroundReader
 from bot.slack.inbound.events import listen_to_events
 from bot.slack.inbound.interactions import listen_to_command, listen_to_interactions
 from bot.slack.inbound.messages import MESSAGE_EVENTS, MessageListener
+from bot.slack.outbound.corrections import CorrectionPoster
 from bot.slack.outbound.files import Files
 from bot.slack.outbound.notices import Notices
 from bot.slack.outbound.poster import Poster
 from bot.slack.views.access_form import AccessForm
 from bot.slack.views.buttons import AnswerButtons
 from bot.slack.views.commands import SlashCommand
+from bot.slack.views.corrections import CorrectionViews
 from bot.slack.views.home import Home
 from bot.slack.views.requests import RequestViews
+from bot.slack.views.review_list import ReviewForms
+from bot.slack.views.schedule_list import ScheduleList
 from bot.slack.views.schedules import ScheduleViews
+from bot.slack.views.verified_list import VerifiedList
 from bot.state.database import Clock, State
 from tools.calls.dispatch import declarations
 from tools.context.scoped_catalog_cache import ScopedCatalogCache
@@ -140,6 +150,11 @@ class Parts(ExitStack):
             requests_per_minute=settings.model_requests_per_minute,
             parallel_calls=settings.model_parallel_calls,
             timeout_seconds=settings.model_timeout_seconds,
+            prices=Prices(
+                input=settings.model_input_price,
+                cached=settings.model_cached_price,
+                output=settings.model_output_price,
+            ),
             connections=settings.max_concurrent_questions,
         )
         model = self.enter_context(closing(HttpModel(options)))
@@ -185,21 +200,34 @@ class Parts(ExitStack):
     def requests(self) -> Requests:
         return Requests(self.grants)
 
+    @cached_property
+    def fitting(self) -> Fitting:
+        return Fitting(self.grants, self.schedules, self.verified, self.context)
+
+    @cached_property
+    def corrections(self) -> Corrections:
+        return Corrections(self.answers, Reruns(self.tools))
+
     def slack_app(self, signing_secret: str) -> App:
         state, slack, people, answers = self.state, self.slack, self.people, self.answers
         app, form = build_app(slack, signing_secret), AccessForm(state, self.grants)
         for event in MESSAGE_EVENTS:  # First: `listen_to_events` ends with a catch-all.
             app.event(event)(MessageListener(self.directory, self.intake, self.audiences).hear)
         listen_to_events(app, self.directory, self.audiences)
+        verified = VerifiedList(self.verified)
         listen_to_command(
-            app, SlashCommand(slack, people, self.grants, self.gate, self.schedules, form)
+            app, SlashCommand(slack, people, self.grants, self.gate, self.schedules, form, verified)
         )
         listen_to_interactions(
             app,
             slack,
             people,
             AnswerButtons(state, answers, people, self.verified),
-            ScheduleViews(state, answers, self.schedules, people, self.gate),
+            ScheduleViews(state, answers, self.schedules, people),
+            ScheduleList(self.schedules, people, self.tools),
+            CorrectionViews(self.corrections),
+            ReviewForms(state, Teaching(answers, self.tools, self.verified)),
+            verified,
             RequestViews(state, answers, self.requests, self.grants),
             form,
         )
@@ -216,12 +244,8 @@ class Parts(ExitStack):
             audit_retention_days=self.settings.audit_retention_days,
             shutdown_seconds=self.settings.shutdown_seconds,
         )
-        state, slack, people, poster = (
-            self.state,
-            self.slack,
-            self.people,
-            Poster(self.slack, self.state),
-        )
+        state, slack, people = self.state, self.slack, self.people
+        poster = Poster(slack, state)
         return Worker(
             self.answerer,
             self.answers,
@@ -229,6 +253,8 @@ class Parts(ExitStack):
             Notices(state, poster, people, self.gate, self.intake, self.requests, self.schedules),
             Files(state, slack, self.answers, self.tools),
             Home(state, slack, self.audiences, self.grants, self.requests, self.schedules),
+            CorrectionPoster(self.corrections, poster),
+            Breakages(self.fitting, self.schedules),
             options,
         )
 

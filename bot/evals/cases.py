@@ -11,7 +11,7 @@ import yaml
 from bot.agent.verified import Verified
 from tools.errors import SetupError
 from tools.files.user_files import load_yaml, read_bytes
-from tools.files.yaml_file import Entries
+from tools.files.yaml_file import YES_OR_NO, Entries
 from tools.results import Chart
 
 SHAPE = 'Each entry needs a "question" and its "sql".'
@@ -30,6 +30,7 @@ class Case:
     by: str = ""
     views: tuple[str, ...] = ()  # Needed for a verified query, besides those that it reads.
     chart: Chart | None = None
+    only_for_eval: bool = False
 
 
 def read_cases(path: Path) -> list[Case]:
@@ -50,9 +51,9 @@ def read_cases(path: Path) -> list[Case]:
 
 
 def write_cases(queries: Iterable[Verified]) -> str:
-    fields = {"question", "sql", "source", "by", "chart"}
+    fields = {"question", "sql", "source", "by", "chart", "only_for_eval"}
     entries = [
-        query.model_dump(include=fields, exclude_none=True) | {"views": query.views}
+        query.model_dump(include=fields, exclude_defaults=True) | {"views": query.views}
         for query in queries
     ]
     return yaml.safe_dump(entries, sort_keys=False, allow_unicode=True)
@@ -78,11 +79,13 @@ def _case(path: Path, line: int, entry: Any) -> Case:
         raise given.error(None, '"views" must be a list, such as ["orders"].')
     texts = {
         key: given.text(key) if isinstance(given[key], str) else str(given[key])
-        for key in Case.__dataclass_fields__.keys() - {"place", "views", "chart"}
+        for key in Case.__dataclass_fields__.keys() - {"place", "views", "chart", "only_for_eval"}
         if given.get(key)
     }
     try:
         chart = Chart.model_validate(given["chart"]) if given.get("chart") else None
     except ValueError:
         raise given.error(None, '"chart" needs a kind ("line" or "bar"), x and a list y.') from None
-    return Case(f"{path}, line {line}", views=tuple(map(str, views)), chart=chart, **texts)
+    held_back = YES_OR_NO.get(str(given.get("only_for_eval")).lower(), False)
+    place, needed = f"{path}, line {line}", tuple(map(str, views))
+    return Case(place, views=needed, chart=chart, only_for_eval=held_back, **texts)

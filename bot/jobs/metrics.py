@@ -32,7 +32,7 @@ class Metrics:
         self._down = Gauge("datadesk_source_down", "1 while it is down.", ["source"], registry=own)
 
     def count(self, outcome: Outcome, seconds: float) -> None:
-        self._questions.labels(outcome.status).inc()
+        self._questions.labels(outcome.ending).inc()
         self._seconds.observe(seconds)
         if outcome.status == "refused":
             self._refusals.labels(outcome.reason).inc()

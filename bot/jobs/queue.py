@@ -19,7 +19,9 @@ log = logging.getLogger(__name__)
 MOST_RECOVERIES = 5
 LIVE = ("ENQUEUED", "PENDING")
 # DBOS's queue for each kind of job. Those that wait on a source must not hold up notices.
-QUEUES = {"answer": "questions", "report": "queries", "attach_csv": "queries"}
+QUEUES = {"answer": "questions"} | dict.fromkeys(
+    ["report", "attach_csv", "rerun", "recheck", "check_for_breakages"], "queries"
+)
 Chore = tuple[str, Callable[[], None]]  # A cron expression, and what to do then.
 
 

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 from bot.access.gate import AccessDenied
 from bot.jobs.steps import Steps
-from bot.reports.runs import Report, Reports, crashed_report, failed_report
+from bot.reports.occurrence import Report
+from bot.reports.runs import Reports, crashed_report, failed_report
 from bot.slack.outbound.replies import ReplySender, owe_files
 from bot.state.questions import reference
 from bot.state.work import Job, finish_work

@@ -6,8 +6,8 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from datetime import UTC, datetime
 
-from bot.access.breakages import check_for_breakages
 from bot.access.gate import AccessDenied
 from bot.access.retention import expire
 from bot.agent.answerer import Answerer
@@ -18,16 +18,18 @@ from bot.jobs.metrics import Metrics
 from bot.jobs.queue import Queue
 from bot.jobs.reporting import Reporting
 from bot.jobs.steps import Steps
+from bot.reports.breakages import Breakages
 from bot.reports.runs import Reports
 from bot.slack.api import ShuttingDown, SlackRefused
 from bot.slack.inbound.background import BackgroundReader
+from bot.slack.outbound.corrections import CorrectionPoster
 from bot.slack.outbound.files import Files
 from bot.slack.outbound.notices import Notices
 from bot.slack.outbound.progress import ProgressLimiter, Style
 from bot.slack.outbound.replies import ReplySender
 from bot.slack.views.home import Home
 from bot.state.database import STATE_DOWN
-from bot.state.work import Job, finish_work
+from bot.state.work import Job, finish_work, owe
 from tools.errors import SetupError, ToolError
 from tools.sources.connection_limit import ConnectionLimit
 
@@ -53,12 +55,15 @@ class Worker:
         notices: Notices,
         files: Files,
         home: Home,
+        corrections: CorrectionPoster,
+        breakages: Breakages,
         options: WorkerOptions,
     ) -> None:
         self.options = options
         self.state = state = answers.state
         self.notices, self.files, self.home = notices, files, home
         self.slack, self.schedules = files.slack, notices.schedules
+        self.corrections, self.breakages = corrections, breakages
         self.audiences = backgrounds.audiences
         self._stopping = threading.Event()
         self._threads: list[threading.Thread] = []
@@ -80,10 +85,11 @@ class Worker:
         self._repeat(self.queue.replica.renew, 1, until=self.slack.closed)
         self.expire()
         jobs = {"answer": self.answering.run, "report": self.reporting.run}
-        jobs |= dict.fromkeys(self._errands(self.notices), self._run_errand)
+        jobs |= dict.fromkeys(self._errands(""), self._run_errand)
         chores = [
             ("*/5 * * * * *", self.schedules.owe_due_runs),
-            ("*/5 * * * *", self.check_for_breakages),
+            ("*/5 * * * *", self.owe_breakage_check),
+            ("0 8-23 * * 1", self.owe_weekly_note),  # Every hour, in case the bot is down at 8.
             ("17 * * * *", self.expire),
         ]
         self.queue.launch(jobs, chores)
@@ -108,11 +114,17 @@ class Worker:
     def expire(self) -> None:
         expire(self.state, self.options.retention_days, self.options.audit_retention_days)
 
-    def check_for_breakages(self) -> None:
-        check_for_breakages(self.home.grants)
+    def owe_breakage_check(self) -> None:
+        """As a job, so that only one check runs at a time."""
+        owe(self.state, "check_for_breakages", id="check_for_breakages")
 
-    def _errands(self, notices: Notices) -> dict[str, Callable[..., None]]:
+    def owe_weekly_note(self) -> None:
+        week = datetime.fromtimestamp(self.state.now(), UTC).strftime("%G-W%V")
+        owe(self.state, "tell_of_review", id=f"review:{week}")  # One id is posted only once.
+
+    def _errands(self, key: str) -> dict[str, Callable[..., None]]:
         """The kinds of job that are one call, which is given the job's arguments."""
+        notices, corrections = replace(self.notices, key=key), replace(self.corrections, key=key)
         return {
             "announce": notices.announce,
             "tell_of_pause": notices.tell_of_pause,
@@ -121,7 +133,14 @@ class Worker:
             "tell_of_decision": notices.tell_of_decision,
             "tell_of_schedule": notices.tell_of_schedule,
             "tell_of_choice": notices.tell_of_choice,
+            "tell_of_review": notices.tell_of_review,
+            "tell_of_lesson": notices.tell_of_lesson,
             "tell_owner": notices.tell_owner,
+            "tell_of_change": notices.tell_of_change,
+            "check_for_breakages": self.breakages.check,
+            "rerun": corrections.rerun,
+            "recheck": corrections.recheck,
+            "post_correction": corrections.post_correction,
             "attach_answer": self.files.attach_answer,
             "attach_chart": self.files.attach_chart,
             "attach_csv": self.files.attach_csv,
@@ -132,7 +151,7 @@ class Worker:
     def _run_errand(self, job: Job) -> None:
         def attempt() -> None:
             try:
-                self._errands(replace(self.notices, key=job.id))[job.kind](**job.arguments)
+                self._errands(job.id)[job.kind](**job.arguments)
             except (AccessDenied, SlackRefused, SetupError, ToolError) as error:
                 # It would fail again.
                 log.info("errand dropped", extra={"kind": job.kind, "cause": type(error).__name__})

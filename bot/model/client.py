@@ -12,7 +12,7 @@ import requests
 
 from bot.model import chat, responses, second_try
 from bot.model.failures import PASSING, AttemptFailed, Fault, failure_in
-from bot.model.messages import Message, ModelError, Reply, StopCheck, ToolChoice, Usage
+from bot.model.messages import Message, ModelError, Prices, Reply, StopCheck, ToolChoice, Usage
 from bot.model.pacing import Deadline, Pacer
 from bot.model.replies import read_usage
 from bot.model.request_form import CHAT_ONLY_FIELDS, Api, RequestForm
@@ -39,6 +39,7 @@ class ModelOptions:
     requests_per_minute: float = 0
     parallel_calls: bool = True
     timeout_seconds: float = 120  # For one attempt.
+    prices: Prices = field(default_factory=Prices)
     connections: int = 64  # Kept open between requests; more are opened when needed.
 
 
@@ -124,6 +125,7 @@ class HttpModel:
             overflow = failed.fault is Fault.OVERFLOW
             raise ModelError(failed.fault.value, self._for_log(failed), overflow=overflow) from None
         reply.usage = sum(spent, Usage(seconds=time.monotonic() - started))
+        reply.usage.cost = self._options.prices.of(reply.usage) or reply.usage.cost
         return reply
 
     def close(self) -> None:

@@ -19,9 +19,26 @@ class Usage(BaseModel):
     completion_tokens: int = 0
     total_tokens: int = 0
     seconds: float = 0
+    cost: float = 0  # In the prices' currency. Zero if there are none.
 
     def __add__(self, other: "Usage") -> "Usage":
         return Usage(**{name: value + getattr(other, name) for name, value in self})
+
+
+class Prices(BaseModel):
+    """Each of a million tokens."""
+
+    input: float = 0
+    cached: float | None = None
+    output: float = 0
+
+    def of(self, usage: Usage) -> float:
+        cached = min(usage.cached_tokens, usage.prompt_tokens)
+        return (
+            (usage.prompt_tokens - cached) * self.input
+            + cached * (self.input if self.cached is None else self.cached)
+            + (usage.total_tokens - usage.prompt_tokens) * self.output  # Thinking too.
+        ) / 1_000_000
 
 
 class Call(BaseModel):

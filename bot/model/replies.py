@@ -51,11 +51,14 @@ def write_function(call: Call) -> Json:
 def read_usage(body: Any) -> Usage:
     """The two APIs differ only in their names for the counts."""
 
-    def tokens(*path: str) -> int:
+    def number(*path: str) -> float:
         value = body
         for key in ("usage", *path):
             value = value.get(key) if isinstance(value, dict) else None
-        return int(value) if isinstance(value, int | float) and 0 < value < 2**31 else 0
+        return value if isinstance(value, int | float) and 0 < value < 2**31 else 0
+
+    def tokens(*path: str) -> int:
+        return int(number(*path))
 
     prompt = tokens("prompt_tokens") or tokens("input_tokens")
     completion = tokens("completion_tokens") or tokens("output_tokens")
@@ -66,6 +69,7 @@ def read_usage(body: Any) -> Usage:
         completion_tokens=completion,
         # Gemini counts thinking in the total alone.
         total_tokens=max(tokens("total_tokens"), prompt + completion),
+        cost=number("cost"),  # As OpenRouter gives it.
     )
 
 

@@ -1,20 +1,51 @@
 """How a report's rows differ from those of its last run, in words."""
 
+import re
+from collections import Counter
 from decimal import Decimal
 from typing import Any
 
 from tools.plans import as_number
-from tools.render.numbers import format_cell, format_change, unit_of
+from tools.render.numbers import EXACT, format_cell, format_change, is_identifier, unit_of
 from tools.results import Result
-from tools.wording import count
+from tools.wording import count, listing
 
 MOST_CHANGES = 8
 DIGITS = 12  # Past these, a sum of floats depends on the order in which the rows were added.
+_PERIOD = re.compile(
+    r"(19|20)\d\d([-/QW ]*\d[\d:T Z+.-]*)?|[QW]\d\d?\b.*"
+    r"|(Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)(r?uary|ch|il|e|y|ust|tember|ober|ember)?\b.*"
+)
 
 
 def change(before: Result, now: Result) -> str:
     cut = " Only the first rows were compared." if before.truncated or now.truncated else ""
     return _difference(before, now) + cut
+
+
+def is_same(before: Result, now: Result) -> bool:
+    """Apart from the order of rows, and the noise in a sum of floats."""
+
+    def rows(result: Result) -> Counter[tuple[str, ...]]:
+        return Counter(tuple(map(_comparable, row)) for row in result.rows)
+
+    return rows(before) == rows(now)
+
+
+def only_grew(before: Result, now: Result) -> bool:
+    measures = [at for at, kind in enumerate(now.kinds) if kind == "number"]
+    if len(before.rows) == len(now.rows) == 1:
+        pairs = [(before.rows[0], now.rows[0])]
+    else:
+        old, new = _by_label(before, measures), _by_label(now, measures)
+        if old.keys() - new.keys():
+            return False
+        pairs = [(row, new[label]) for label, row in old.items()]
+    return all((_number(a[at]) or 0) <= (_number(b[at]) or 0) for a, b in pairs for at in measures)
+
+
+def _comparable(cell: Any) -> str:
+    return str(cell) if (number := _number(cell)) is None else str(number.normalize(EXACT))
 
 
 def _difference(before: Result, now: Result) -> str:
@@ -24,14 +55,16 @@ def _difference(before: Result, now: Result) -> str:
         return "the columns have changed."
     # A column of NULLs has the kind "text", so one run with numbers in it is enough.
     kinds = enumerate(zip(before.kinds, now.kinds, strict=True))
-    measures = [place for place, pair in kinds if "number" in pair]
+    measures = [at for at, pair in kinds if "number" in pair and not is_identifier(now, at)]
     old, new = _by_label(before, measures), _by_label(now, measures)
-    if len(before.rows) == len(now.rows) == 1 and (
-        old.keys() != new.keys() or now.kinds == ["number"] * len(now.kinds)
-    ):
-        # The one row can be another period's, or another country's.
-        label = f"{min(new)} against {min(old)}" if len(measures) < len(now.columns) else ""
-        old, new = {label: before.rows[0]}, {label: now.rows[0]}
+    if len(before.rows) == len(now.rows) == 1:
+        (was,), (row,) = before.rows, now.rows
+        changed = [at for at in range(len(row)) if at not in measures and was[at] != row[at]]
+        if not all(_PERIOD.fullmatch(str(row[at])) for at in changed):
+            return f"the row is now {min(new)}, where it was {min(old)}."
+        if changed or len(measures) == len(row):
+            label = f"{min(new)} against {min(old)}" if changed else ""
+            old, new = {label: was}, {label: row}
     elif len(old) < len(before.rows) or len(new) < len(now.rows):
         return f"the rows differ ({len(before.rows):,} then, {len(now.rows):,} now)."
     changes = [
@@ -43,9 +76,9 @@ def _difference(before: Result, now: Result) -> str:
     ]
     if len(changes) > MOST_CHANGES:
         changes[MOST_CHANGES:] = [count(len(changes) - MOST_CHANGES, "more change", "more changes")]
-    for rows, word in ((new.keys() - old.keys(), "new"), (old.keys() - new.keys(), "gone")):
-        if rows:
-            changes.append(f"{count(len(rows), 'row', 'rows')} {word}")
+    for rows, others, word in ((new, old, "new"), (old, new, "gone")):
+        if labels := [label for label in rows if label not in others]:
+            changes.append(f"{word}: {listing(labels, 5)}")
     return f"{'; '.join(changes) or 'the figures are the same'}."
 
 

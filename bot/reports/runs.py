@@ -1,34 +1,18 @@
-"""One run of a schedule: its stored SQL through the wall, with no model."""
+"""Runs schedules, and notes how each run ended."""
 
 from dataclasses import dataclass
-from datetime import datetime
-from zoneinfo import ZoneInfo
+from typing import Any
 
 import sqlalchemy as sa
-from pydantic import BaseModel
 
 from bot.access.gate import AccessDenied
-from bot.access.permit import Reading
 from bot.access.schedules import RunFailure, Schedule, Schedules
-from bot.agent import history
-from bot.agent.composing import in_words
-from bot.agent.outcome import Evidence, Outcome, load_outcome
-from bot.agent.prompt import today_line
-from bot.agent.tool_runner import ToolRunner, query_call
-from bot.reports.changes import change
+from bot.agent.tool_runner import ToolRunner
+from bot.reports.lateness import RETRY_SECONDS
+from bot.reports.occurrence import Misfit, Occurrence, Report
 from bot.state.database import State
-from bot.state.questions import Question, move_to_thread
+from bot.state.questions import move_to_thread
 from tools.errors import ToolError
-from tools.render.chart_data import suggest_chart
-
-
-class Report(BaseModel):
-    """With no outcome and no failure, there was nothing to say."""
-
-    question: Question | None = None  # Stands for the report, so that people can follow up.
-    outcome: Outcome | None = None
-    firing: bool = False
-    failure: RunFailure | None = None
 
 
 @dataclass(frozen=True)
@@ -45,7 +29,7 @@ class Reports:
         if not found or not (by_hand or found.next_run_at):
             return Report()
         try:
-            return run_report(self.tools, found, id, by_hand=by_hand)
+            return Occurrence(self.tools, found, id, by_hand).run()
         except (AccessDenied, ToolError) as error:
             return failed_report(error)
 
@@ -66,11 +50,31 @@ class Reports:
         if failure:
             schedules.failed(connection, found, failure, tell=by_hand)
         elif report.question:
-            schedules.update(connection, schedule, failures=0, firing=report.firing)
-            schedules.audit(connection, found, found.owner, "posted" if ts else "checked")
+            self._note_success(connection, found, report, by_hand)
+            waits = report.run_state.waiting_since and not ts
+            schedules.audit(
+                connection,
+                found,
+                found.owner,
+                "posted" if ts else "waiting" if waits else "checked",
+            )
             if ts:
-                schedules.update(connection, schedule, last_report=report.question.id)
                 move_to_thread(connection, report.question, ts)
+            if ts and report.is_base and not by_hand:
+                schedules.update(connection, schedule, last_report=report.question.id)
+
+    def _note_success(
+        self, connection: sa.Connection, found: Schedule, report: Report, by_hand: bool
+    ) -> None:
+        state = report.run_state.model_copy(update={"failing": "", "misfit": False})
+        values: dict[str, Any] = {
+            "failures": 0,
+            "firing": report.firing,
+            "run_state": state.model_dump(),
+        }
+        if state.waiting_since and found.next_run_at and not by_hand:
+            values["next_run_at"] = min(found.next_run_at, self.state.now() + RETRY_SECONDS)
+        self.schedules.update(connection, found.id, **values)
 
 
 def failed_report(error: AccessDenied | ToolError) -> Report:
@@ -78,60 +82,11 @@ def failed_report(error: AccessDenied | ToolError) -> Report:
     if cause in ("down", "absent", "unknown_audience"):
         return Report(failure=RunFailure(why=str(error), kind="passing"))
     denied = isinstance(error, AccessDenied)
-    return Report(failure=RunFailure(why=str(error), kind="denied" if denied else "broken"))
+    kind, misfit = "denied" if denied else "broken", isinstance(error, Misfit)
+    return Report(
+        failure=RunFailure.model_validate({"why": str(error), "kind": kind, "misfit": misfit})
+    )
 
 
 def crashed_report() -> Report:
     return Report(failure=RunFailure(why="Something went wrong on my side.", kind="broken"))
-
-
-def run_report(tools: ToolRunner, schedule: Schedule, id: str, *, by_hand: bool) -> Report:
-    plan, state = schedule.plan, tools.state
-    question = Question(
-        id=id,
-        channel=schedule.channel,
-        holder=schedule.holder,
-        thread_ts=id,  # Until it is posted.
-        ts=id,
-        user=schedule.owner,
-        text=plan.title,
-        asked_at=state.now(),
-    )
-    tools.open_afresh(question, tools.limits)
-    call, purpose = query_call(plan.source, plan.sql, plan.chart), f"schedule {schedule.id}"
-    run = tools.run(question, call, tools.limits, relied_on=plan.grants, purpose=purpose, key=id)
-    output = run.output
-    if not (result := output.result):
-        raise ToolError(output.failure or "invalid", output.content["error"])
-    result.id = "r1"
-
-    heading, firing = plan.title, schedule.firing
-    if plan.condition:
-        holds = plan.condition.holds(result)
-        if holds in (None, schedule.firing) and not by_hand:
-            return Report(question=question, outcome=None, firing=firing)
-        firing = firing if holds is None else holds
-        heading = {
-            True: f"Alert: {plan.title}. Now {plan.condition}.",
-            False: f"{'Cleared' if schedule.firing else 'No alert'}: {plan.title}. "
-            f"It is not true that {plan.condition}.",
-            None: f"{plan.title}: there is no value to test.",
-        }[holds]
-
-    last = load_outcome(state, schedule.last_report or "")
-    before = last[1].results if last else []
-    lines = [heading, in_words(result) if len(result.rows) < 2 else ""]
-    if before:
-        since = f"Since the last {'post' if plan.condition else 'run'}"
-        lines.append(f"{since}: {change(before[0], result)}")
-    today = today_line(datetime.fromtimestamp(state.now(), ZoneInfo(plan.timezone)))
-    outcome = Outcome(
-        status="answered",
-        text="\n".join(filter(None, lines)),
-        sources=[plan.source],
-        readings=[*run.read, *(Reading(**dict(grant)) for grant in plan.grants)],
-        runs=[run],
-        evidence=[Evidence(id=result.id, chart=output.chart or suggest_chart(result))],
-        messages=history.told(f"{today}\n\nRun the scheduled report: {heading}", result),
-    )
-    return Report(question=question, outcome=outcome, firing=firing)

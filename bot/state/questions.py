@@ -1,6 +1,7 @@
 """Stored questions and the threads that they belong to."""
 
 import hashlib
+from collections.abc import Iterator
 from typing import Literal
 
 import sqlalchemy as sa
@@ -56,9 +57,27 @@ def save_outcome(state: State, question: Question, outcome: Json) -> None:
     state.write(_SAVE, question=question.id, outcome=outcome)
 
 
+def replace_outcome(connection: sa.Connection, question: Question, outcome: Json) -> None:
+    connection.execute(_SAVE, {"question": question.id, "outcome": outcome})
+
+
+def answered_since(state: State, since: float) -> Iterator[tuple[Question, Json]]:
+    """Answers and reports in Slack, oldest first, read a page at a time."""
+    posted = (questions.c.channel != TERMINAL) & (questions.c.ts != questions.c.id)
+    page = questions.select().where(
+        posted, questions.c.asked_at >= since, questions.c.outcome.is_not(None)
+    )
+    last = 0
+    while rows := state.read(
+        page.where(questions.c.seq > last).order_by(questions.c.seq).limit(100)
+    ):
+        last = rows[-1]["seq"]
+        yield from ((Question(**row), row["outcome"]) for row in rows)
+
+
 def keep_report(state: State, question: Question, outcome: Json) -> None:
     with state.begin() as connection:
-        insert_new(connection, questions, question.model_dump())
+        insert_new(connection, questions, question.model_dump() | {"is_report": True})
     save_outcome(state, question, outcome)
 
 

@@ -37,7 +37,7 @@ def test_the_audit_log_says_who_saw_what_and_holds_no_values(bot):
     assert (question["reference"], question["outcome"]) == (call["reference"], "answered")
     assert [e["outcome"] for e in bot.audit("--user", OTHER, "--channel", SALES)] == [
         "missing",
-        "answered",
+        "unanswered",
     ]
     assert len(bot.audit("--since", "2030-03-17", "--until", "2030/03/17")) == 4
     assert bot.audit("--since", "2030-03-18") == []

@@ -78,7 +78,7 @@ def test_a_rule_that_stops_fitting_closes_its_view_and_the_admins_hear_once(bot,
         view = f"CREATE VIEW customers AS SELECT {columns} FROM raw_customers"
         bot.sql(f"DROP VIEW customers; {view}")
         source.refresh(bot.parts.tools.limits)
-        bot.parts.worker.check_for_breakages()
+        bot.parts.worker.breakages.check()
         bot.idle()
         return [words(message) for message in bot.slack.messages(bot.slack.dm(ADMIN))]
 
@@ -88,7 +88,7 @@ def test_a_rule_that_stops_fitting_closes_its_view_and_the_admins_hear_once(bot,
     bot.cli("allow", SALES, "customers", "--hide", "name")
     assert notices_after("id, name") == []
     (notice,) = notices_after("id, name AS title")
-    assert f'<#{SALES}>, "customers" is closed' in notice and '"name"' in notice
+    assert all(part in notice for part in (f"<#{SALES}>", '"customers" is closed', '"name"'))
     bot.ask("Who?", calls("run_query", sql="SELECT * FROM customers"), says("I cannot."))
     assert "Alder" not in bot.sent_to_model()
     admins = [bot.home(ADMIN), bot.command("access"), bot.command("preview")]
@@ -97,7 +97,7 @@ def test_a_rule_that_stops_fitting_closes_its_view_and_the_admins_hear_once(bot,
 
     with monkeypatch.context() as patch:
         patch.setattr(source, "scope", down)
-        bot.parts.worker.check_for_breakages()
+        bot.parts.worker.breakages.check()
     assert len(notices_after("id, name AS title")) == 1
-    assert len(notices_after("id, name")) == 1
-    assert len(notices_after("id")) == 2
+    assert notices_after("id, name")[1].endswith('The grant of "customers" works again.')
+    assert len(notices_after("id")) == 3

@@ -12,7 +12,7 @@ from bot.cli.settings import Settings
 
 ROOT = Path(__file__).parents[2]
 REFERENCE = ROOT / "docs" / "reference.md"
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
 COMMANDS = re.compile(r"(?<=## Commands\n\n```\n).*?(?=```)", re.DOTALL)
 
 
@@ -24,9 +24,11 @@ def usages(command=main, path="datadesk"):
         return
     arguments = [piece for one in command.params for piece in one.get_usage_pieces(context)]
     options = [
-        one.get_help_record(context)[0] for one in command.params if isinstance(one, click.Option)
+        ("{}" if one.required else "[{}]").format(one.get_help_record(context)[0])
+        for one in command.params
+        if isinstance(one, click.Option)
     ]
-    yield " ".join([path, *arguments, *(f"[{option}]" for option in options)]) + "\n"
+    yield " ".join([path, *arguments, *options]) + "\n"
 
 
 def test_the_reference_lists_every_command_and_flag():

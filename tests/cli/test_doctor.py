@@ -7,7 +7,17 @@ from tests.cli.folder import run_in, write_env
 from tests.rig import ADMIN, FINANCE, SALES
 from tests.scripted import calls, fails, says
 
-CHECKS = {"settings", "slack", "delivery", "admins", "model", "source default", "state", "grants"}
+CHECKS = {
+    "settings",
+    "slack",
+    "delivery",
+    "admins",
+    "model",
+    "source default",
+    "state",
+    "grants",
+    "stored",
+}
 
 
 @pytest.fixture

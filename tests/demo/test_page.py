@@ -435,3 +435,30 @@ def test_the_audience_rule_can_be_tried(window, bot):
         home_after("Add a guest").to_contain_text("Paused: it has guests.")
         home_after("Remove the guest", "Share with").to_contain_text("Paused: it is shared")
         home_after("Stop sharing").not_to_contain_text("Paused")
+
+
+def test_an_answer_is_run_again_and_a_complaint_becomes_a_definition(bot, window):
+    total = calls("run_query", sql="SELECT sum(total) AS revenue FROM orders")
+    bot.model.script(total, says("It is {{r1.revenue}}."))
+    with (
+        Page(bot.slack, model_note=str, suggestions=[], people=[ADMIN, ASKER]) as page,
+        visiting(window, page.url) as tab,
+    ):
+        send(tab, "What is our revenue?")
+        expect(tab.locator("#thread")).to_contain_text("It is 245.75")
+        bot.sql("UPDATE raw_orders SET total = 100")
+        press(tab, "Re-run")
+        expect(tab.locator("#thread")).to_contain_text("was 245.75, now 300")
+
+        press(tab, "👎")
+        tab.get_by_label("What was wrong?").fill("It includes tax.")
+        press(tab, "Send", "#modal")
+        expect(tab.locator("#modal")).to_contain_text("Thank you")
+        press(tab, "Close", "#modal")
+        expect(tab.locator("#modal")).to_be_hidden()
+        send(tab, "/datadesk review")
+        press(tab, "Define a term")
+        tab.get_by_role("textbox", name="Term").fill("revenue")
+        tab.get_by_role("textbox", name="Meaning").fill("Without tax.")
+        press(tab, "Save", "#modal")
+        expect(tab.locator("#modal")).to_contain_text("defined for channels granted orders")

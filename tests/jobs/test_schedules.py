@@ -10,6 +10,7 @@ from tests.rig import ADMIN, ASKER, OTHER, SALES, buttons, words
 from tests.scripted import calls, says
 
 REVENUE = "SELECT sum(total) AS revenue FROM orders WHERE day > date('now', '-7 days')"
+UNSURE = "Could not check"
 ABOVE_300 = {"column": "revenue", "test": "above", "value": 300}
 
 
@@ -106,8 +107,12 @@ def test_downtime_ends_in_one_catch_up_run(bot):
 @pytest.mark.parametrize(
     ("condition", "totals", "expected"),
     [
-        (ABOVE_300, [1, 200, 300, "NULL", 200, 1, 1], ["", "Alert", "", "", "", "Cleared", ""]),
-        (ABOVE_300 | {"test": "below"}, [200, "NULL", 0], ["", "", "Alert"]),
+        (
+            ABOVE_300,
+            [1, 200, 300, "NULL", 200, 1, 1],
+            ["", "Alert", "", UNSURE, "Alert", "Cleared", ""],
+        ),
+        (ABOVE_300 | {"test": "below"}, [200, "NULL", 0], ["", UNSURE, "Alert"]),
     ],
 )
 def test_an_alert_posts_when_it_starts_and_clears_and_null_is_not_zero(
@@ -177,11 +182,11 @@ def test_trouble_pauses_a_schedule_and_tells_its_owner(bot, harm, runs, why):
     harm(bot)
     bot.idle()
     for hour in range(13, 13 + runs):
-        assert bot.slack.messages(bot.slack.dm(ASKER)) == []
         assert go_to(bot, f"2030-03-20T{hour}:00Z") == []
     go_to(bot, "2030-03-20T20:00Z")
 
-    (notice,) = bot.slack.messages(bot.slack.dm(ASKER))
+    *first_failure, notice = bot.slack.messages(bot.slack.dm(ASKER))
+    assert ["could not run" in words(one) for one in first_failure] == [True] * (runs > 1)
     assert why in words(notice)
     assert bot.parts.schedules.all()[0].next_run_at is None
 
@@ -242,3 +247,69 @@ def test_a_schedule_needs_the_views_whose_values_its_sql_quotes(bot):
     bot.cli("revoke", SALES, "customers")
     assert go_to(bot, "2030-03-25T08:00Z") == []
     assert "no longer granted" in bot.parts.schedules.all()[0].paused_because
+
+
+def test_rows_are_compared_by_label_and_run_now_is_no_base(bot):
+    top = "SELECT customer_id || '-shop' AS shop, sum(total) AS revenue FROM orders"
+    id = schedule(bot, sql=f"{top} WHERE day <= date('now') GROUP BY 1 ORDER BY 2 DESC LIMIT 1")
+    go_to(bot, "2030-03-25T08:00Z")
+    bot.sql("UPDATE raw_orders SET total = 210 WHERE customer_id = 2")
+    bot.cli("schedules", "run", id)
+    bot.idle()
+    (second,) = go_to(bot, "2030-04-01T07:00Z")
+    assert "the row is now 2-shop, where it was 1-shop" in words(second)
+
+
+@pytest.mark.parametrize(
+    "thread",
+    [
+        ["How many orders were refunded last week?", "all-time revenue by country"],
+        ["How many customers do we have today?"],
+    ],
+)
+def test_a_query_is_judged_by_its_own_question(bot, thread):
+    ts = None
+    for question in thread:
+        query = calls("run_query", sql="SELECT count(*) AS n FROM orders")
+        reply = bot.ask(question, query, says("Here."), thread=ts)
+        ts = reply["thread_ts"]
+    bot.slack.click(ASKER, reply, "open_schedule")
+    bot.slack.submit(ASKER, column="0", value="1,500")
+    assert "Scheduled." in words(bot.slack.modal(ASKER))
+    assert bot.parts.schedules.all()[0].plan.condition.value == 1500
+
+
+def test_a_wrong_threshold_is_shown_at_its_own_input_and_a_frozen_period_in_plain_words(bot):
+    query = calls("run_query", sql="SELECT count(*) AS n FROM orders")
+    bot.slack.click(ASKER, bot.ask("Orders last week?", query, says("Here.")), "open_schedule")
+    assert list(bot.slack.submit(ASKER, column="0", value="1,5")["errors"]) == ["value"]
+    bot.slack.submit(ASKER, value="15")
+    assert "would post the same period each time" in words(bot.slack.modal(ASKER))
+    assert not bot.parts.schedules.all()
+
+
+def test_every_press_has_a_visible_result_and_an_owner_hears_of_an_admins(bot):
+    proposal = propose(bot)
+    for _ in range(2):
+        bot.slack.click(ASKER, proposal, "confirm_schedule")
+    assert "already scheduled" in words(bot.slack.ephemerals(ASKER)[-1])
+    bot.command("schedules", ADMIN)
+    for action, shown in (("run", "It will run now."), ("pause", "Resume"), ("delete", "No sched")):
+        bot.slack.click(ADMIN, bot.slack.ephemerals(ADMIN)[-1], f"schedule_{action}")
+        assert shown in words(bot.slack.ephemerals(ADMIN)[-1])
+        bot.idle()
+    assert 'deleted your schedule "Revenue"' in words(bot.slack.messages(bot.slack.dm(ASKER)))
+
+
+def test_a_schedule_is_edited_through_the_wall(bot):
+    id = schedule(bot, condition=ABOVE_300)
+    bot.slack.click(ASKER, bot.command("schedules", ASKER), "schedule_edit")
+    refused = bot.slack.submit(ASKER, sql="SELECT max(pay) AS revenue FROM payroll")
+    assert "is available" in refused["errors"]["sql"]
+    bot.slack.submit(ASKER, sql=REVENUE.replace("sum", "max"), value="100", time="10:30")
+    (alert,) = go_to(bot, "2030-03-25T09:30Z")
+    assert "revenue is above 100" in words(alert) and "120.50" in words(alert)
+
+    bot.cli("schedules", "edit", id, "--threshold", "1,500", "--title", "Largest")
+    assert "1,500" in bot.cli("schedules").output
+    assert "15 minutes" in bot.cli("schedules", "edit", id, "--cron", "* * * * *", code=1).output

@@ -22,6 +22,7 @@ def result(rows, truncated=False):
             "n for June against May down 20%, from 10.50 to 8.40.",
         ),
         ([["202505", 1]], [["202506", 2]], "n for 202506 against 202505 up 100%, from 1 to 2."),
+        ([["DE", 544215]], [["GB", 552786]], "the row is now GB, where it was DE."),
         ([["a", 0]], [["a", 5]], "n for a up 5, from 0 to 5."),
         ([["a", 4180.499999999996]], [["a", 4180.5]], "the figures are the same."),
         ([["a", 10**6]], [["a", 10**6 + 5]], "n for a up 0.0005%, from 1,000,000 to 1,000,005."),
@@ -29,7 +30,7 @@ def result(rows, truncated=False):
         (
             [["a", 1], ["b", 2]],
             [["b", 3], ["c", 1]],
-            "n for b up 50%, from 2 to 3; 1 row new; 1 row gone.",
+            "n for b up 50%, from 2 to 3; new: c; gone: a.",
         ),
         ([["a", 1], ["a", 2]], [["a", 1]], "the rows differ (2 then, 1 now)."),
     ],

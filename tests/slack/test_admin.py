@@ -382,7 +382,7 @@ def test_home_shows_an_admin_everything_and_others_their_own(bot):
 
     admins = words(bot.home(ADMIN))
     assert f"<#{FINANCE}>: orders, payroll" in admins
-    assert f"<#{SALES}>: 1 asked, 0 failed" in admins
+    assert f"<#{SALES}>: 1 asked, 0 unanswered, 0 failed" in admins
     assert "access: allowed (orders)" in admins
     own = words(bot.home(ASKER))
     assert "direct messages with me: customers." in own

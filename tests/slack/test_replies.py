@@ -165,7 +165,7 @@ def test_admins_see_what_people_thought(bot):
     bot.slack.submit(ASKER, comment="It includes <tax>")
 
     assert "👍 1, 👎 1" in words(bot.home(ADMIN))
-    assert '"Revenue?": It includes &lt;tax&gt;' in words(bot.home(ADMIN))
+    assert f"<@{ASKER}>: It includes &lt;tax&gt;" in words(bot.home(ADMIN))
     assert "includes" not in words(bot.home(OTHER))
 
 

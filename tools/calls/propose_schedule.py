@@ -39,13 +39,13 @@ def proposed_plan(output: ToolOutput) -> Plan | None:
     return Plan(**output.content["proposal"]) if "proposal" in output.content else None
 
 
-def vet_proposal(output: ToolOutput, wording: str, timezone: str, now: float) -> ToolOutput:
+def vet_proposal(output: ToolOutput, questions: list[str], timezone: str, now: float) -> ToolOutput:
     """Finish a proposal with what the tool cannot know: who asked, for what, and when."""
     if not (plan := proposed_plan(output)) or not output.result:
         return output
     plan.timezone = timezone
     try:
-        plan.check(output.result, wording, now)
+        plan.check(output.result, questions, now)
     except ToolError as error:
         refused = {"content": {"error": str(error)}, "summary": f"Schedule refused: {error}"}
         return output.model_copy(update=refused | {"failure": error.kind, "result": None})

@@ -21,6 +21,9 @@ class Described:
     is_source: bool = False  # Raw input to dbt, which often shares its name with a model.
     units: dict[str, str] = field(default_factory=dict)  # By column, as typed.
     categories: dict[str, bool] = field(default_factory=dict)
+    loaded_at: str = ""  # A column, or in dbt an expression with one in it.
+    late_after_hours: float | None = None
+    inherits_loaded_at: bool = False  # From a source under it, whose column it may not have kept.
 
     def says_anything_of(self, column: str) -> bool:
         return bool(self.columns[column]) or column in self.units or column in self.categories
@@ -31,6 +34,8 @@ class ViewDescription(BaseModel):
     columns: dict[str, str] = {}  # By `Column.name`.
     units: dict[str, str] = {}  # Likewise, spelt as in `Result.units`.
     categories: dict[str, bool] = {}  # Whether a column's values may be listed.
+    loaded_at: str = ""  # The column that says how recent the data is.
+    late_after_hours: float | None = None
 
     def merged(self, newer: "ViewDescription") -> "ViewDescription":
         return ViewDescription(
@@ -38,6 +43,8 @@ class ViewDescription(BaseModel):
             columns=self.columns | newer.columns,
             units=self.units | newer.units,
             categories=self.categories | newer.categories,
+            loaded_at=newer.loaded_at or self.loaded_at,
+            late_after_hours=newer.late_after_hours or self.late_after_hours,
         )
 
 
@@ -45,6 +52,12 @@ class Definition(BaseModel):
     term: str
     meaning: str
     views: list[str]  # A channel needs all of these to see it. Empty means every channel.
+    guide: str = ""  # The Markdown file that it is a passage of.
+    by: str = ""  # The admin who wrote it in Slack.
+
+    @property
+    def audience(self) -> str:
+        return f"channels granted {' and '.join(self.views)}" if self.views else "every channel"
 
 
 class Descriptions(BaseModel):
@@ -61,7 +74,12 @@ class Descriptions(BaseModel):
         for name, view in newer.views.items():
             views[name] = views.get(name, ViewDescription()).merged(view)
         redefined = {definition.term.casefold() for definition in newer.definitions}
-        kept = [old for old in self.definitions if old.term.casefold() not in redefined]
+        rewritten = {definition.guide for definition in newer.definitions} - {""}
+        kept = [
+            old
+            for old in self.definitions
+            if old.term.casefold() not in redefined and old.guide not in rewritten
+        ]
         return Descriptions(
             views=views,
             definitions=kept + newer.definitions,

@@ -2,22 +2,25 @@
 
 import threading
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from tools.context.descriptions import Descriptions
+from tools.context.freshness import FreshnessReader
 from tools.context.glossary import Glossary
 from tools.context.outline import Outline, joined, outline, tokens
 from tools.context.profile import Profile, ProfileQuery, profile_query
 from tools.context.profiler import Profiler
 from tools.context.redaction import Redactor
-from tools.results import Result
+from tools.errors import ToolError
+from tools.results import QueryLimits, Result
 from tools.sources.relations import Relation
 from tools.sources.scope import Scope
 
 if TYPE_CHECKING:
     from tools.context.search import Index
 
+MISFITS = ("invalid", "missing", "refused")
 MATCHES = 10
 PROFILED_VIEWS = 6  # The most that are read for every question.
 PROFILED_MATCHES = 3
@@ -59,6 +62,8 @@ class ScopedCatalog:
             name: redactor.relation(scope.relations[name], descriptions) for name in self.names
         }
         self.definitions = redactor.definitions(descriptions)
+        self.freshness = FreshnessReader(scope, descriptions, may_guess=bool(profiler))
+        self._probed: dict[str, Result] = {}
         self._profiler = profiler
         self._glossary = Glossary(self.definitions, descriptions, token_budget // 3)
         self._budget = token_budget - self._glossary.tokens - tokens(LARGE_CATALOG)
@@ -89,6 +94,32 @@ class ScopedCatalog:
         if not queries or not self._profiler:
             return {}
         return self._profiler.profiles(self.scope, queries, patient=patient)
+
+    def probe(self, sql: str, limits: QueryLimits) -> Result:
+        """Tries stored SQL without reading its rows. Raises the `ToolError` that a run would."""
+        if sql not in self._probed:
+            empty = self.scope.select_first(0, f"* FROM (\n{sql.strip().rstrip(';')}\n) probed")
+            try:
+                self._probed[sql] = self.scope.query(empty, limits)
+            except ToolError as error:
+                if error.kind not in MISFITS:
+                    raise
+                # Not every statement can be wrapped. One that is broken fails at once.
+                self._probed[sql] = self.scope.query(sql, replace(limits, rows=1))
+            self._probed[sql] = self._probed[sql].model_copy(
+                update={"rows": [], "truncated": False}
+            )
+        return self._probed[sql]
+
+    def misfit(self, sql: str, limits: QueryLimits) -> str:
+        """Why stored SQL no longer fits the source, or "". Raises if the source cannot say."""
+        try:
+            self.probe(sql, limits)
+        except ToolError as error:
+            if error.kind not in MISFITS:
+                raise
+            return str(error)
+        return ""
 
     def units(self, result: Result) -> list[str]:
         """For each column of a result: a currency code, "%", "ratio", another unit, or ""."""

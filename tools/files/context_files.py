@@ -1,7 +1,8 @@
 """Reads a file of descriptions or definitions and matches it to a source's catalog."""
 
 import json
-from collections import defaultdict
+import re
+from collections import Counter, defaultdict
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -9,7 +10,7 @@ from typing import Any
 from tools.context.descriptions import Definition, Described, Descriptions, ViewDescription
 from tools.context.redaction import QUOTES, name_parts
 from tools.errors import SetupError
-from tools.files import dbt
+from tools.files import dbt, guide
 from tools.files.team_file import TeamFile, WrittenDefinition
 from tools.files.units import read_unit
 from tools.files.user_files import load_yaml, read_bytes
@@ -19,19 +20,24 @@ from tools.wording import count, listing
 
 MAX_MANIFEST_BYTES = 300_000_000
 NAMES_SHOWN = 10
+UNREAD_SECTIONS = ("metrics", "semantic_models", "saved_queries", "exposures")  # Of dbt's.
 
 
-def read_context(path: Path, catalog: Mapping[str, Relation]) -> tuple[Descriptions, list[str]]:
+def read_context(
+    path: Path, catalog: Mapping[str, Relation], guide_views: str = ""
+) -> tuple[Descriptions, list[str]]:
     """What the file holds, and lines that tell the operator what matched and what did not."""
+    matcher, found = Matcher(catalog), Descriptions()
+    if path.suffix.lower() in guide.SUFFIXES:
+        found.definitions = _read_guide(path, matcher, guide_views)
+        return found, _imported(found)
     document = _load_json(path) if path.suffix.lower() == ".json" else load_yaml(path)
-    matcher = _Matcher(catalog)
-    found = Descriptions()
     if isinstance(document, dict) and "nodes" in document:
         found.views = matcher.views(dbt.read_manifest(path, document))
     elif not isinstance(document, Entries) or not document:
         raise SetupError(
             f"{path} holds nothing to import. "
-            "Give a dbt manifest.json, a dbt schema.yml, or YAML with definitions."
+            "Give a dbt manifest.json or schema.yml, YAML with definitions, or a Markdown guide."
         )
     elif any(section in document for section in dbt.SECTIONS):
         if "definitions" in document:
@@ -47,7 +53,26 @@ def read_context(path: Path, catalog: Mapping[str, Relation]) -> tuple[Descripti
             week_starts=team.week_starts(),
             fiscal_year_starts=team.fiscal_year_starts(),
         )
+    matcher.unmatched["Not read"] += [key for key in UNREAD_SECTIONS if document.get(key)]
     return found, _imported(found) + matcher.problems()
+
+
+def _read_guide(path: Path, matcher: "Matcher", typed_views: str) -> list[Definition]:
+    """A section is for the channels that have what it names, or else all that the guide names."""
+    sections = guide.read_sections(path)
+    named = {title: matcher.views_in(f"{title} {body}") for title, body in sections.items()}
+    usual = matcher.views_typed(typed_views) if typed_views else set().union(*named.values())
+    if sections and not (usual or typed_views):
+        raise SetupError(
+            f"{path} names no view, so say which channels may see it: --views NAME,… for those "
+            "that are granted these views, or --views all."
+        )
+    return [
+        Definition(term=term, meaning=text, views=sorted(needed), guide=path.name)
+        for title, body in sections.items()
+        for needed in [named[title] | usual if typed_views else named[title] or usual]
+        for term, text in guide.passages(title, body)
+    ]
 
 
 def _load_json(path: Path) -> Any:
@@ -62,7 +87,7 @@ def _load_json(path: Path) -> Any:
         raise SetupError(f"{path} is not UTF-8 JSON as dbt writes it. Run: dbt parse") from None
 
 
-class _Matcher:
+class Matcher:
     """Finds the relations and columns that a file's names mean, and notes those it cannot."""
 
     def __init__(self, catalog: Mapping[str, Relation]) -> None:
@@ -79,7 +104,10 @@ class _Matcher:
     def views(self, tables: list[Described]) -> dict[str, ViewDescription]:
         claims: dict[str, list[Described]] = defaultdict(list)
         for table in tables:
-            if not (table.description or any(map(table.says_anything_of, table.columns))):
+            is_timed = table.loaded_at or table.late_after_hours
+            if not (
+                table.description or is_timed or any(map(table.says_anything_of, table.columns))
+            ):
                 continue
             # dbt's development schema is rarely the one served, so an unknown one is ignored.
             known = table.schema.casefold() in self._schemas
@@ -99,11 +127,22 @@ class _Matcher:
             views[name] = self._view(relation, best[0])
         return views
 
+    def views_in(self, text: str) -> set[str]:
+        return {one.name for word in set(name_parts(text)) for one in self._candidates(word)}
+
+    def views_typed(self, typed: str) -> set[str]:
+        """From a list with commas. "all" gives none, which stands for every channel."""
+        names = [name.strip() for name in re.split(r"[,;]", typed) if name.strip()]
+        if [name.lower() for name in names] == ["all"]:
+            return set()
+        found = [relation.name for relation in map(self._find, names) if relation]
+        if not names or len(found) < len(names):
+            raise SetupError(". ".join([*self.problems(), 'Name views with commas, or "all".']))
+        return set(found)
+
     def definition(self, written: WrittenDefinition) -> Definition | None:
         if written.views is None:
-            words = set(name_parts(f"{written.term} {written.meaning}"))
-            relations = [r for word in words for r in self._candidates(word)]
-            if not relations:
+            if not (views := self.views_in(f"{written.term} {written.meaning}")):
                 raise written.place.error(
                     None,
                     f'Say which channels may see "{written.term}": add "views: [NAME, ...]" '
@@ -114,8 +153,8 @@ class _Matcher:
             if len(relations) < len(written.views):
                 self.unmatched["Skipped, as a view did not match"].append(written.term)
                 return None
-        views = sorted({relation.name for relation in relations})
-        return Definition(term=written.term, meaning=written.meaning, views=views)
+            views = {relation.name for relation in relations}
+        return Definition(term=written.term, meaning=written.meaning, views=sorted(views))
 
     def problems(self) -> list[str]:
         return [
@@ -128,6 +167,12 @@ class _Matcher:
         exact = {column.name for column in relation.columns}
         folded = {name.casefold(): name for name in sorted(exact)}
         view = ViewDescription(description=table.description)
+        words = re.findall(r"[\w$]+", table.loaded_at.casefold())
+        named = [folded[word] for word in (table.loaded_at.casefold(), *words) if word in folded]
+        if named or not table.loaded_at:
+            view.loaded_at, view.late_after_hours = "".join(named[:1]), table.late_after_hours
+        elif not table.inherits_loaded_at:
+            self.unmatched["No such column"].append(f"{relation.name}.{table.loaded_at}")
         for typed, text in table.columns.items():
             name = typed if typed in exact else folded.get(QUOTES.sub("", typed).casefold())
             if not name:
@@ -170,12 +215,14 @@ def _imported(found: Descriptions) -> list[str]:
         )
         views = listing(sorted(found.views), NAMES_SHOWN)
         lines.append(f"Described {views}, with {count(columns, 'column', 'columns')}")
-    for definition in found.definitions:
-        audience = " and ".join(definition.views)
-        audience = f"channels granted {audience}" if audience else "every channel"
-        lines.append(f'Defined "{definition.term}" for {audience}')
+    lines += [
+        f'Defined "{one.term}" for {one.audience}' for one in found.definitions if not one.guide
+    ]
+    from_guides = Counter((one.guide, one.audience) for one in found.definitions if one.guide)
+    for (name, audience), number in from_guides.items():
+        lines.append(f"Read {count(number, 'passage', 'passages')} of {name} for {audience}")
     if found.week_starts:
         lines.append(f"The week starts on {found.week_starts}")
     if found.fiscal_year_starts:
         lines.append(f"The fiscal year starts on {found.fiscal_year_starts}")
-    return lines or ["Nothing was imported"]
+    return lines

@@ -1,6 +1,8 @@
 """Reads descriptions from dbt's manifest.json and schema.yml."""
 
 import re
+from collections.abc import Callable
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -11,6 +13,10 @@ from tools.context.descriptions import Described
 from tools.errors import SetupError
 from tools.files.yaml_file import YES_OR_NO, Entries
 
+Timing = tuple[str, float | None]
+
+HOURS = {"minute": 1 / 60, "hour": 1, "day": 24}
+DEEPEST_LINEAGE = 100
 SECTIONS = ("models", "seeds", "snapshots", "sources")
 DOC_CALL = re.compile(r"\{\{-?\s*doc\(\s*(?:['\"]\w+['\"]\s*,\s*)?['\"](\w+)['\"]\s*\)\s*-?\}\}")
 DOC_BLOCK = re.compile(r"\{%-?\s*docs\s+(\w+)\s*-?%\}(.*?)\{%-?\s*enddocs\s*-?%\}", re.DOTALL)
@@ -34,7 +40,7 @@ class _Node(_Column):
 def read_manifest(path: Path, manifest: dict[str, Any]) -> list[Described]:
     if "/catalog/" in str(manifest.get("metadata")):
         raise SetupError(f"{path} is dbt's catalog. Import manifest.json, from the same folder.")
-    described = []
+    described, timing = [], _timings(manifest)
     for section in ("nodes", "sources"):
         nodes = manifest.get(section) or {}
         if not isinstance(nodes, dict):
@@ -59,6 +65,8 @@ def read_manifest(path: Path, manifest: dict[str, Any]) -> list[Described]:
                         node.resource_type == "source",
                         _units(metas),
                         _categories(metas),
+                        *timing(key),
+                        inherits_loaded_at=not _timing(fields)[0],
                     )
                 )
     return described
@@ -75,12 +83,12 @@ class SchemaFile:
             for item in self._entries.mappings(section):
                 if section == "sources":
                     schema = item.text("schema") or item.text("name")
-                    described += [self._table(table, schema) for table in item.mappings("tables")]
+                    described += [self._table(one, schema, item) for one in item.mappings("tables")]
                 else:
-                    described.append(self._table(item, None))
+                    described.append(self._table(item, None, item))
         return described
 
-    def _table(self, item: Entries, source_schema: str | None) -> Described:
+    def _table(self, item: Entries, source_schema: str | None, source: Entries) -> Described:
         alias = item.text("identifier") or item.mapping("config").text("alias")
         # A versioned model's columns can hold "include" items, which have no name.
         columns = [column for column in item.mappings("columns") if column.text("name")]
@@ -95,6 +103,7 @@ class SchemaFile:
             source_schema is not None,
             _units(metas),
             _categories(metas),
+            *_timing(source, item),
         )
 
     def _description(self, item: Entries) -> str:
@@ -116,6 +125,42 @@ class SchemaFile:
             if path.is_file():
                 docs.update(DOC_BLOCK.findall(path.read_text("utf-8", errors="replace")))
         return docs
+
+
+def _timing(*nodes: Any) -> Timing:
+    """`loaded_at_field`, and the hours after which dbt would warn. A later node overrides."""
+    fields: dict[str, Any] = {}
+    for node in nodes:
+        for place in (node, node.get("config")):
+            fields |= {k: v for k, v in place.items() if v} if isinstance(place, dict) else {}
+    freshness = fields["freshness"] if isinstance(fields.get("freshness"), dict) else {}
+    hours = [
+        float(limit["count"]) * HOURS[limit["period"]]
+        for limit in map(freshness.get, ("warn_after", "error_after"))
+        if isinstance(limit, dict)
+        and str(limit.get("count")).isdecimal()
+        and str(limit.get("period")) in HOURS
+    ]
+    return str(fields.get("loaded_at_field") or ""), min(hours, default=None)
+
+
+def _timings(manifest: dict[str, Any]) -> Callable[[str], Timing]:
+    """A model is timed as the nodes under it are, if those that say agree."""
+    found: dict[str, Timing] = {}
+
+    def timing(key: str, depth: int = 0) -> Timing:
+        if key not in found:
+            sections = (manifest.get(section) for section in ("nodes", "sources"))
+            node: Any = next((s[key] for s in sections if isinstance(s, dict) and key in s), {})
+            found[key] = _timing(node) if isinstance(node, dict) else ("", None)
+            if not found[key][0] and depth < DEEPEST_LINEAGE:
+                with suppress(KeyError, TypeError):
+                    under = {timing(one, depth + 1) for one in node["depends_on"]["nodes"]}
+                    timed = [one for one in under if one[0]]
+                    found[key] = timed[0] if len(timed) == 1 else found[key]
+        return found[key]
+
+    return timing
 
 
 def _meta(meta: Any, config: Any) -> dict[str, Any]:

@@ -11,7 +11,10 @@ from tools.context.descriptions import DEFINITION_CHARACTERS, Described, Weekday
 from tools.files import units
 from tools.files.user_files import known_keys
 from tools.files.yaml_file import YES_OR_NO, Entries
+from tools.results import Json
 
+VIEW_KEYS = ["description", "columns", "loaded_at", "late_after"]
+HOURS = {"m": 1 / 60, "h": 1, "d": 24, "w": 168}
 MONTHS = calendar.month_name[1:]
 
 
@@ -54,7 +57,7 @@ class TeamFile:
         described = []
         for name, value in views.items():
             if isinstance(value, Entries):
-                described.append(_view(name, known_keys(value, ["description", "columns"])))
+                described.append(_view(name, known_keys(value, VIEW_KEYS)))
             else:
                 described.append(Described("", name, views.text(name), {}))
         return described
@@ -82,7 +85,8 @@ class TeamFile:
 
 
 def _view(name: str, view: Entries) -> Described:
-    described = Described("", name, view.text("description"), {})
+    timing: Json = {"loaded_at": view.text("loaded_at"), "late_after_hours": _hours(view)}
+    described = Described("", name, view.text("description"), {}, **timing)
     columns = view.mapping("columns")
     for column, value in columns.items():
         if not isinstance(value, Entries):
@@ -99,6 +103,17 @@ def _view(name: str, view: Entries) -> Described:
                 raise details.error("list_values", '"list_values" must be yes or no.')
             described.categories[column] = YES_OR_NO[listed]
     return described
+
+
+def _hours(view: Entries) -> float | None:
+    if not (typed := view.text("late_after")):
+        return None
+    found = re.fullmatch(
+        r"(\d{1,5}(?:\.\d\d?)?) *(min\w*|h|hrs?|hours?|d|days?|weeks?)", typed.lower()
+    )
+    if not found or not float(found[1]):
+        raise view.error("late_after", f'Cannot read "{typed}". Write it like 26 hours or 2 days.')
+    return float(found[1]) * HOURS[found[2][0]]
 
 
 def _as_item(terms: Entries, term: str) -> Entries:

@@ -16,6 +16,7 @@ _RELATIVE = re.compile(
 # A query over all the rows is right for these, and "starting tomorrow" is about the schedule.
 _NO_PERIOD = re.compile(
     r"\b(now|so far|(?<!week )(?<!month )(?<!quarter )(?<!year )to date"
+    r"|(have|are there|are active|as of) today"
     r"|(starting|beginning)( from)? (today|tomorrow|next \w+))\b",
     re.IGNORECASE,
 )
@@ -26,6 +27,7 @@ _CLOCK = re.compile(
     r"|\b(unixepoch|date|datetime|julianday|\w+_timestamp)\s*\(\s*\)",
     re.IGNORECASE,
 )
+_STEPS_BACK = re.compile(r"interval|date_?(add|sub|diff)|\b(yesterday|age)\b|-\s*\d", re.IGNORECASE)
 # The latest date in the data moves too.
 _LATEST = re.compile(r"\bmax\([\w.\"]*(date|day|time|month|week|year|_at|_on)", re.IGNORECASE)
 _WRITTEN_DATE = re.compile(r"(?<!\d)(20\d\d)(?:[-/.]?(\d\d?)(?:[-/.]?(\d\d?))?)?(?!\d)")
@@ -36,14 +38,19 @@ def reads_clock(sql: str) -> bool:
     return bool(_CLOCK.search(sql))
 
 
-def frozen_period(sql: str, dialect: str, wording: str, today: date) -> str:
-    """Why the query would not keep meaning what `wording` asks for, or "" if it would.
+def runs_to_now(sql: str) -> bool:
+    """Whether it filters on the current day, week, month or year, with no step back from it."""
+    return reads_clock(sql) and "where" in sql.lower() and not _STEPS_BACK.search(sql)
 
-    A written date is taken as meant only if the asker named its year. That rule holds in any
-    language; the words for relative periods are English, and only make it stricter.
+
+def frozen_period(sql: str, dialect: str, question: str, today: date, thread: str = "") -> str:
+    """Why the query would not keep meaning what `question` asks for, or "" if it would.
+
+    A written date is taken as meant only if its year was named, perhaps earlier in the `thread`.
+    That holds in any language; the words for relative periods are English, and make it stricter.
     """
-    tokens = sqlglot.tokenize(sql, read=dialect)
-    relative = bool(_RELATIVE.search(wording))
+    tokens, wording = sqlglot.tokenize(sql, read=dialect), f"{thread}\n{question}"
+    relative = bool(_RELATIVE.search(question))
     moves = reads_clock(sql) or bool(_LATEST.search(sql))
     for text, year, day in _dates(tokens):
         # "Before 2026-01-01" is how SQL says "in 2025".
@@ -51,8 +58,8 @@ def frozen_period(sql: str, dialect: str, wording: str, today: date) -> str:
         is_today = day is not None and abs((day - today).days) <= 1 and text not in wording
         if abs(year - today.year) <= 10 and (not named or is_today or (relative and not moves)):
             return f"It has the date {text} written into it, so its period would never move."
-    if _RELATIVE.search(_NO_PERIOD.sub("", wording)) and not moves:
-        return "It does not work out its period from the current date, so that would never move."
+    if (asked := _RELATIVE.search(_NO_PERIOD.sub("", question))) and not moves:
+        return f'It does not work out "{asked[0]}" from the current date, so that would never move.'
     return ""
 
 

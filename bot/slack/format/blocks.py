@@ -7,6 +7,8 @@ from typing import Any
 from bot.slack.format.text import clip
 from tools.results import Json
 
+INPUT_CHARACTERS = 3_000  # The most that a text input can hold.
+
 
 def plain(text: str, most: int = 3_000) -> Json:
     return {"type": "plain_text", "text": clip(text.strip() or "–", most), "emoji": False}

@@ -144,7 +144,12 @@ def _buttons(question: Question, outcome: Outcome) -> Sequence[Json]:
     possible = [
         (outcome.results or any(output.sql for output in outcome.outputs), "Show SQL", "show_sql"),
         (has_rows, "Download CSV", "download_csv"),
-        (has_rows and asked and not outcome.proposals, "Schedule", "open_schedule"),
+        (has_rows, "Re-run", "rerun"),
+        (
+            has_rows and asked and not (outcome.proposals or outcome.correction),
+            "Schedule",
+            "open_schedule",
+        ),
         (outcome.lacks_data, "Request access", "open_request"),
         (outcome.by_model or has_rows, "👍", "rate_good"),
         (outcome.by_model or has_rows, "👎", "rate_bad"),

@@ -19,9 +19,13 @@ from bot.slack.views import picker
 from bot.slack.views.access_form import AccessForm
 from bot.slack.views.buttons import AnswerButtons
 from bot.slack.views.commands import SlashCommand
+from bot.slack.views.corrections import CorrectionViews
 from bot.slack.views.interaction import NOT_ADMIN, Interaction, WrongInput, done
 from bot.slack.views.requests import DECIDED, RequestViews
+from bot.slack.views.review_list import ReviewForms
+from bot.slack.views.schedule_list import ScheduleList
 from bot.slack.views.schedules import ScheduleViews
+from bot.slack.views.verified_list import VerifiedList
 from tools.engines.watch import in_background
 from tools.errors import SetupError, ToolError
 from tools.results import Json
@@ -39,6 +43,10 @@ def listen_to_interactions(
     people: People,
     buttons: AnswerButtons,
     schedules: ScheduleViews,
+    listed: ScheduleList,
+    corrections: CorrectionViews,
+    review: ReviewForms,
+    verified: VerifiedList,
     requests: RequestViews,
     access: AccessForm,
 ) -> None:
@@ -53,10 +61,20 @@ def listen_to_interactions(
         "open_request": requests.open_request,
         "open_schedule": _opening(schedules.schedule_form),
         "confirm_schedule": schedules.confirm_schedule,
-        "schedule_pause": partial(schedules.manage_schedule, "pause"),
-        "schedule_resume": partial(schedules.manage_schedule, "resume"),
-        "schedule_run": partial(schedules.manage_schedule, "run"),
-        "schedule_delete": partial(schedules.manage_schedule, "delete"),
+        "schedule_pause": partial(listed.manage, "pause"),
+        "schedule_resume": partial(listed.manage, "resume"),
+        "schedule_run": partial(listed.manage, "run"),
+        "schedule_delete": partial(listed.manage, "delete"),
+        "schedule_edit": _opening(listed.edit_form),
+        "rerun": corrections.rerun,
+        "open_amend": admins_only(corrections.open_form),
+        "post_corrections": admins_only(corrections.post_corrections),
+        "open_definition": admins_only(_opening(review.definition_form)),
+        "open_verified": admins_only(_opening(partial(review.query_form, False))),
+        "open_case": admins_only(_opening(partial(review.query_form, True))),
+        "dismiss_item": admins_only(review.dismiss),
+        "list_verified": admins_only(verified.open),
+        "remove_verified": admins_only(verified.remove),
         "open_access": admins_only(access.open_access),
         "review_request": admins_only(requests.review_request),
         "decline_request": admins_only(requests.decline_request),
@@ -66,6 +84,10 @@ def listen_to_interactions(
         "send_request": requests.send_request,
         "complain": buttons.complain,
         "save_schedule": schedules.save_schedule,
+        "save_edit": listed.save_edit,
+        "amend": admins_only(corrections.amend),
+        "save_definition": admins_only(review.save_definition),
+        "save_query": admins_only(review.save_query),
         "save_access": admins_only(access.save_access),
         "approve_request": admins_only(requests.approve_request),
         "verify": admins_only(buttons.verify),

@@ -12,13 +12,21 @@ from bot.access.schedules import WHERE_LISTED, Schedules
 from bot.slack.api import RETRY_SECONDS, SlackFailure, SlackRefused
 from bot.slack.format import blocks
 from bot.slack.format.reply import plan_in_words
-from bot.slack.format.text import escape, mention
+from bot.slack.format.text import clip, escape, mention
 from bot.slack.outbound.poster import Destination, Draft, Poster
 from bot.slack.views.requests import request_blocks
+from bot.slack.views.review_list import review_blocks
 from bot.state.database import State
 from bot.state.posts import load_post
 from bot.state.questions import TERMINAL, Question, load_question, reference
 from tools.results import Json
+
+MOST_LINES = 20
+LESSONS = {
+    "defined": "gave me a definition for it. Please ask again, in a new thread.",
+    "verified": "verified a query for it. Please ask again, in a new thread.",
+    "tested": "added it to the questions that models are tested on.",
+}
 
 
 @dataclass(frozen=True)
@@ -49,10 +57,33 @@ class Notices:
                 edit = blocks.button("Edit access", "open_access", holder)
                 self._tell_admins(self.key, [blocks.marked(f"{mention(holder)}: {refusal}", edit)])
 
-    def tell_of_breakage(self, holder: str, messages: list[str]) -> None:
-        edit = blocks.button("Edit access", "open_access", holder)
-        text = "\n".join(f"In {mention(holder)}, {escape(message)}" for message in messages)
-        self._tell_admins(self.key, [blocks.marked(text, edit)])
+    def tell_of_breakage(self, holder: str, lines: list[tuple[str, str]]) -> None:
+        """Admins hear every line. Anyone else hears of what they own."""
+        admins, where = self.people.admins(), f"In {mention(holder)}:\n" if holder else ""
+        for person in dict.fromkeys([*admins, *(owner for owner, _ in lines if is_person(owner))]):
+            theirs = [escape(line) for owner, line in lines if person in (*admins, owner)]
+            more = [f"And {len(theirs) - MOST_LINES} more. See: datadesk doctor"]
+            texts = [where + theirs[0], *theirs[1:MOST_LINES], *more * (len(theirs) > MOST_LINES)]
+            self._post(f"{self.key}:{person}", person, list(map(blocks.marked, texts)))
+
+    def tell_of_change(self, owner: str, by: str, title: str, holder: str, done: str) -> None:
+        who = mention(by) if is_person(by) else "An operator"
+        text = f'{who} {done} your schedule "{escape(title)}" in {mention(holder)}.'
+        self._post(self.key, owner, [blocks.marked(text)])
+
+    def tell_of_review(self) -> None:
+        """The weekly note."""
+        if parts := review_blocks(self.state):
+            self._tell_admins(self.key, parts)
+
+    def tell_of_lesson(self, user: str, question: str, by: str, done: str) -> None:
+        """Without what was written, which only some channels may see."""
+        if (stored := load_question(self.state, question)) and (asked := stored[0]).text:
+            about = f"a question in {mention(asked.holder)} that you gave a 👎"
+            if user == asked.user:  # Someone else may have left that channel since.
+                about = escape(f'your question "{clip(asked.text, 200)}"')
+            text = f"{mention(by)} looked at {about}, and {LESSONS[done]}"
+            self._post(self.key, user, [blocks.marked(text)])
 
     def tell_of_request(self, question: str) -> None:
         if (request := self.requests.get(question)) and not request.decided_by:

@@ -47,7 +47,12 @@ class AnswerButtons:
     def sql_form(self, click: Interaction) -> Json:
         question, outcome, _ = self.answers.permitted(click.value, click.channel)
         parts = _sql_blocks(question.id, outcome)
-        if not (outcome.shown and self.people.is_admin(click.user, max_age=60)):
+        is_admin = self.people.is_admin(click.user, max_age=60)
+        if is_admin and outcome.has_answer:
+            parts.append(
+                blocks.actions(blocks.button("Correct or retract", "open_amend", question.id))
+            )
+        if not (outcome.shown and is_admin):
             return blocks.modal("SQL", parts)
         parts += evidence_choice("Query to verify", outcome)
         label = "If the query behind the answer is right, it can be reused for this question"
@@ -104,11 +109,12 @@ class AnswerButtons:
             blocks.modal("Feedback", [comment], "Send", "complain", question=question.id)
         )
 
-    def complain(self, form: Interaction) -> None:
+    def complain(self, form: Interaction) -> Json:
         question, _ = self.answers.get(form.kept["question"])
         feedback.rate(
             self.state, question.id, form.user, good=False, comment=form.inputs["comment"]
         )
+        return done("Feedback", "Thank you. The admins will see this in their review list.")
 
 
 def _sql_blocks(id: str, outcome: Outcome) -> list[Json]:

@@ -16,6 +16,7 @@ _ONE_WORD = ("source", "role")  # Views can follow these.
 _OPTIONS = {
     "allow": ("source", "where", "hide", "only", "role", "set"),
     "revoke": ("source", "role"),
+    "recheck": ("view", "since"),
     "who": ("source",),
     "preview": ("source",),
 }

@@ -18,11 +18,14 @@ from bot.slack.format.text import escape, mention
 from bot.slack.views.access_form import AccessForm
 from bot.slack.views.command_text import Command, read_command
 from bot.slack.views.interaction import NOT_ADMIN
-from bot.slack.views.review import preview_blocks, who_blocks
-from bot.slack.views.schedules import schedule_list
+from bot.slack.views.review_list import review_blocks
+from bot.slack.views.schedule_list import schedule_list
+from bot.slack.views.verified_list import VerifiedList
+from bot.slack.views.who_reads import preview_blocks, who_blocks
+from bot.state.work import owe
 from tools.errors import SetupError
 from tools.results import Json
-from tools.wording import listing
+from tools.wording import listing, read_instant
 
 HELP = """\
 Mention me in a channel, or message me, to ask about your data. Follow up in the thread.
@@ -35,10 +38,13 @@ Mention me in a channel, or message me, to ask about your data. Follow up in the
 `/datadesk allow --role NAME --set region=EU` gives a role of the access file.
 `/datadesk preview [VIEW]` shows the columns and first rows that are seen here.
 `/datadesk who VIEW[.COLUMN]` lists who can read it.
+`/datadesk recheck VIEW --since DATE` finds answers whose figures have changed.
+`/datadesk review` lists complaints and unanswered questions.
+`/datadesk verified [WORDS]` lists verified queries, to read or remove.
 `/datadesk audience guests|external|members` says who may be shown data."""
 
 FOR_MEMBERS = ("", "access", "schedules")
-FOR_ADMINS = ("allow", "revoke", "audience", "who", "preview")
+FOR_ADMINS = ("allow", "revoke", "audience", "who", "preview", "recheck", "review", "verified")
 
 
 @dataclass(frozen=True)
@@ -49,6 +55,7 @@ class SlashCommand:
     gate: Gate
     schedules: Schedules
     form: AccessForm
+    verified: VerifiedList
 
     def run(self, payload: Json) -> list[Json]:
         """Returns what to show to the person who typed it."""
@@ -69,14 +76,18 @@ class SlashCommand:
 
         if verb == "schedules":
             return schedule_list(self.schedules, user, admin, holder=holder)
-        if verb == "" and admin:
-            view = self.form.view(holder)
+        if verb == "review":
+            return review_blocks(self.grants.state) or [blocks.section("Nothing to review.")]
+        if verb in ("", "verified") and admin:
+            view = self.verified.view(" ".join(command.names)) if verb else self.form.view(holder)
             self.slack.call("views.open", trigger_id=payload["trigger_id"], view=view)
             return []
         if verb in ("", "access"):
             return [self._summary(access, admin), *([] if verb else [blocks.marked(HELP)])]
         if verb in ("who", "preview"):
             return self._review(command, user)
+        if verb == "recheck":
+            return self._recheck(command, user)
         return self._change(command, user)
 
     def _summary(self, access: Access, admin: bool) -> Json:
@@ -98,6 +109,15 @@ class SlashCommand:
         if not name:
             raise SetupError("Name a view or a column, like this: /datadesk who customers.email")
         return who_blocks(grants, audiences, name, command.source)
+
+    def _recheck(self, command: Command, user: str) -> list[Json]:
+        words = [*command.every("view"), *command.names, *command.every("since")]
+        words = [word for word in words if word.lower() != "since"]
+        if len(words) != 2:
+            raise SetupError("Name a view and a day: /datadesk recheck orders --since 2030-01-31")
+        what = {"view": words[0], "since": read_instant(words[1], "--since"), "by": user}
+        owe(self.grants.state, "recheck", lane="recheck", confirmed=False, **what)
+        return [blocks.section("Checking. I will message you what has changed, before posting.")]
 
     def _change(self, command: Command, user: str) -> list[Json]:
         holder, edit = command.holder, self._edit(command)

@@ -12,20 +12,22 @@ from bot.access.people import Unknown
 from bot.access.requests import Requests
 from bot.access.review import closed_views, why_paused
 from bot.access.schedules import Schedules
+from bot.access.usage import usage
 from bot.access.wording import for_admins, for_members
 from bot.slack.api import Slack
 from bot.slack.format import blocks
 from bot.slack.format.text import clip, escape, mention
 from bot.slack.views.commands import HELP
 from bot.slack.views.requests import request_blocks
-from bot.slack.views.schedules import schedule_list
+from bot.slack.views.review_list import review_blocks
+from bot.slack.views.schedule_list import schedule_list
 from bot.state import feedback
 from bot.state.database import DAY, State
 from bot.state.questions import TERMINAL
 from tools.results import Json
 from tools.wording import listing, moment
 
-MOST_CHANNELS, MOST_REQUESTS, MOST_COMPLAINTS, MOST_LINES = 20, 5, 5, 10
+MOST_CHANNELS, MOST_REQUESTS, MOST_SCHEDULES, MOST_LINES = 20, 5, 12, 10
 
 
 @dataclass(frozen=True)
@@ -48,13 +50,15 @@ class Home:
         own = escape(listing(for_members(self.grants.of(user))))
         parts = []
         if admin:
-            parts += self._requests() + self._channels() + self._complaints() + self._activity()
+            parts += self._requests() + self._channels() + self._review() + self._activity()
         parts += [
             blocks.header("How to ask"),
             blocks.marked(HELP),
             blocks.marked(f"Your own grants, for direct messages with me: {own}."),
             blocks.header("Schedules"),
-            *schedule_list(self.schedules, user, admin, owner="" if admin else user),
+            *schedule_list(
+                self.schedules, user, admin, owner="" if admin else user, most=MOST_SCHEDULES
+            ),
         ]
         view = {"type": "home", "blocks": parts}
         self.slack.call("views.publish", retry_seconds=30, user_id=user, view=view)
@@ -90,23 +94,22 @@ class Home:
         lines = [f"*Paused*: {paused}. To show data all the same, press Edit."] if paused else []
         return lines + [escape(why) for why in closed_views(self.grants, access).values()][:3]
 
-    def _complaints(self) -> list[Json]:
+    def _review(self) -> list[Json]:
         good, bad = feedback.tally(self.state)
-        parts = [blocks.header(f"Feedback (👍 {good}, 👎 {bad})")]
-        for one in feedback.complaints(self.state, MOST_COMPLAINTS):
-            said = escape(f'"{clip(one.text, 200)}": {clip(one.comment, 300) or "no comment"}')
-            parts.append(
-                blocks.marked(
-                    f"{mention(one.user)} in {mention(one.holder)} on {said} (`{one.id}`)"
-                )
-            )
-        return parts
+        show = blocks.button("Show", "list_verified", "all")
+        return [
+            blocks.header(f"Review (👍 {good}, 👎 {bad})"),
+            *(review_blocks(self.state) or [blocks.section("Nothing to review.")]),
+            blocks.marked("Verified queries and eval cases", show),
+        ]
 
     def _activity(self) -> list[Json]:
-        usage = [
-            f"{mention(total.channel)}: {total.questions:,} asked, {total.failures:,} failed, "
-            f"{total.tokens:,} tokens, median {total.median_seconds:.1f} s"
-            for total in audit.usage(self.state, self.state.now() - 7 * DAY)[:MOST_LINES]
+        totals = [
+            f"{mention(one['channel'])}: {one['questions']:,} asked, "
+            f"{one['unanswered']:,} unanswered, {one['failures']:,} failed, "
+            f"{one['tokens']:,} tokens, median {one['median_seconds']:.1f} s"
+            + (f", cost {one['cost']:,.2f}" if one["cost"] else "")
+            for one in usage(self.state, self.state.now() - 7 * DAY)[:MOST_LINES]
         ]
         recent = [
             f"{moment(entry.at)} · {mention(entry.user)} "
@@ -117,7 +120,7 @@ class Home:
         ]
         return [
             blocks.header("Usage in the last 7 days"),
-            blocks.marked("\n".join(usage) or "No questions yet."),
+            blocks.marked("\n".join(totals) or "No questions yet."),
             blocks.header("Recent activity"),
             blocks.marked("\n".join(recent) or "Nothing yet."),
         ]

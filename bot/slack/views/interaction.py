@@ -1,14 +1,15 @@
 """A click or a submitted form, and the ways to answer one."""
 
 import json
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import Any
 
 from bot.slack.api import Slack, SlackFailure, SlackRefused
 from bot.slack.format import blocks
 from bot.slack.format.text import fallback
-from tools.errors import SetupError
+from tools.errors import SetupError, ToolError
 from tools.results import Json
 
 NOT_ADMIN = "Only a datadesk admin can do that, and I could not confirm that you are one."
@@ -20,6 +21,15 @@ class WrongInput(SetupError):
     def __init__(self, block_id: str, message: str) -> None:
         super().__init__(message)
         self.block_id = block_id
+
+
+@contextmanager
+def blaming(block_id: str) -> Iterator[None]:
+    """Shows any mistake that is found inside at this input."""
+    try:
+        yield
+    except (SetupError, ToolError) as error:
+        raise WrongInput(block_id, str(error)) from None
 
 
 @dataclass(frozen=True)
@@ -49,6 +59,17 @@ class Interaction:
     def inputs(self) -> Json:
         values = self.body["view"]["state"]["values"].values()
         return {id: _value(state) for block in values for id, state in block.items()}
+
+    @property
+    def is_on_private_message(self) -> bool:
+        return bool((self.body.get("container") or {}).get("is_ephemeral"))
+
+    def replace_message(self, text: str, parts: list[Json]) -> None:
+        reply = {"replace_original": True, "text": fallback(text), "blocks": parts}
+        with suppress(SlackFailure):
+            self.slack.send_to(
+                self.body["response_url"], json.dumps(reply).encode(), "application/json"
+            )
 
     def open_modal(self, view: Json) -> str:
         """Gives the modal's id."""

@@ -1,26 +1,22 @@
-"""Confirming, making and managing schedules."""
+"""Confirming and making schedules."""
 
 import calendar
 from dataclasses import dataclass
 
-from bot.access.gate import Gate
 from bot.access.people import People
-from bot.access.schedules import DONE, Action, Schedules
+from bot.access.schedules import Schedules
 from bot.agent.stored_answers import StoredAnswers
 from bot.slack.format import blocks
 from bot.slack.format.reply import plan_in_words
-from bot.slack.format.text import clip, escape, mention
+from bot.slack.format.text import clip
 from bot.slack.views.evidence import chosen_evidence, evidence_choice
-from bot.slack.views.interaction import Interaction, done
+from bot.slack.views.interaction import Interaction, WrongInput, blaming, done
 from bot.state.database import State
 from bot.state.questions import earlier_in_thread
-from bot.state.work import owe
 from tools.errors import SetupError
-from tools.plans import Condition, Plan, as_number
+from tools.plans import Condition, FrozenPeriod, Plan, typed_threshold
 from tools.results import Json, Result
-from tools.wording import moment
 
-MOST_LISTED = 20
 # Each with the last three fields of its cron expression.
 DAYS = (
     *((f"Every {day}", f"* * {day[:3].upper()}") for day in calendar.day_name),
@@ -29,12 +25,6 @@ DAYS = (
     ("The first of each month", "1 * *"),
     ("Every hour", "hourly"),
 )
-SURE = {
-    "title": blocks.plain("Delete this schedule?"),
-    "text": blocks.plain("It cannot be brought back. Pausing keeps it."),
-    "confirm": blocks.plain("Delete"),
-    "deny": blocks.plain("Keep"),
-}
 
 
 @dataclass(frozen=True)
@@ -43,7 +33,6 @@ class ScheduleViews:
     answers: StoredAnswers
     schedules: Schedules
     people: People
-    gate: Gate
 
     def confirm_schedule(self, click: Interaction) -> None:
         id, _, place = click.value.partition(":")
@@ -103,31 +92,27 @@ class ScheduleViews:
         plan = Plan(
             title=inputs["title"],
             sql=result.sql,
-            cron=_cron(inputs["days"], inputs["time"]),
+            cron=cron_of(inputs["days"], inputs["time"]),
             timezone=form.kept["timezone"],
             source=result.source,
             grants=outcome.grants,
             condition=_condition(inputs, result),
             chart=shown.chart,
         )
-        thread = [question, *(one for one, _ in earlier_in_thread(self.state, question))]
-        wording = "\n".join(one.text for one in thread if one.asked_at <= question.asked_at)
-        plan.check(result, wording, self.state.now())
+        earlier = (one for one, _ in earlier_in_thread(self.state, question))
+        questions = [one.text for one in earlier if one.asked_at <= question.asked_at]
+        try:
+            plan.check(result, [*questions, question.text], self.state.now())
+        except FrozenPeriod as frozen:
+            advice = 'Ask again for a moving period, such as "the last 7 days", and schedule that.'
+            return done(
+                "Schedule", f"This would post the same period each time. {frozen.why} {advice}"
+            )
         self.schedules.create(question, plan, form.user)
         return done("Schedule", f"Scheduled.\n{plan_in_words(plan, self.state.now())}")
 
-    def manage_schedule(self, action: Action, click: Interaction) -> None:
-        admin = self.people.is_admin(click.user)
-        if action in ("resume", "run") and (found := self.schedules.get(click.value)):
-            self.gate.open(found, found.plan.grants)  # Or it would only pause.
-        self.schedules.act(click.value, action, click.user, admin=admin)
-        if click.channel:
-            click.tell(DONE[action])
-        else:
-            owe(self.state, "publish_home", lane=click.user, user=click.user)
 
-
-def _cron(days: str, time: str) -> str:
+def cron_of(days: str, time: str) -> str:
     hour, minute = map(int, time.split(":"))
     return f"{minute} * * * *" if days == "hourly" else f"{minute} {hour} {days}"
 
@@ -135,30 +120,13 @@ def _cron(days: str, time: str) -> str:
 def _condition(inputs: Json, result: Result) -> Condition | None:
     if not (inputs.get("column") or inputs.get("value")):
         return None
-    if not inputs.get("column") or (value := as_number(inputs["value"].strip())) is None:
-        raise SetupError("An alert needs a column, and a number written like 1500 or 0.25.")
+    if not inputs.get("column"):
+        raise WrongInput("column", "Choose the column that this number is for.")
+    with blaming("value"):
+        value = typed_threshold(inputs["value"])
     id, _, place = inputs["column"].rpartition(":")
     if id not in ("", result.id):
-        raise SetupError(f"That column belongs to {id}, and the query to run is {result.id}.")
-    return Condition(column=result.columns[int(place)], test=inputs["test"], value=float(value))
-
-
-def schedule_list(
-    store: Schedules, user: str, admin: bool, *, owner: str = "", holder: str = ""
-) -> list[Json]:
-    parts, schedules = [], store.all(owner, holder)
-    for schedule in schedules[:MOST_LISTED]:
-        plan, id, due = schedule.plan, schedule.id, schedule.next_run_at
-        obstacle = store.obstacle(schedule)
-        status = f"Next: {moment(due)}" if due and not obstacle else f"Paused. {obstacle}"
-        where = f"in {mention(schedule.holder)}, by {mention(schedule.owner)}"
-        toggle = ("Pause", "schedule_pause") if due else ("Resume", "schedule_resume")
-        timing = escape(clip(f"{plan.in_words()}. {status}", 300))
-        parts.append(blocks.marked(f"{escape(plan.title)} ({where})\n{timing}"))
-        if admin or user == schedule.owner:
-            delete = blocks.button("Delete", "schedule_delete", id) | {"confirm": SURE}
-            run = blocks.button("Run now", "schedule_run", id)
-            parts.append(blocks.actions(blocks.button(*toggle, id), run, delete))
-    if len(schedules) > MOST_LISTED:
-        parts.append(blocks.note("Use /datadesk schedules in a channel for the rest."))
-    return parts or [blocks.note("No schedules yet. Use the Schedule button under an answer.")]
+        raise WrongInput(
+            "column", f"That column belongs to {id}, and the query to run is {result.id}."
+        )
+    return Condition(column=result.columns[int(place)], test=inputs["test"], value=value)

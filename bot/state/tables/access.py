@@ -61,6 +61,7 @@ audit = sa.Table(
     Column("rows", Integer),
     Column("seconds", Double),
     Column("tokens", Integer),
+    Column("cost", Double),
     Column("views", JSON, nullable=False),
     Column("sql", Prose, nullable=False),
     Column("detail", Prose, nullable=False),

@@ -25,6 +25,7 @@ verified = sa.Table(
     Column("replayable", Boolean, nullable=False),
     Column("by", Text, nullable=False),
     Column("at", Double, nullable=False),
+    Column("only_for_eval", Boolean, nullable=False, server_default=sa.false()),
 )
 
 schedules = sa.Table(
@@ -40,4 +41,5 @@ schedules = sa.Table(
     Column("failures", Integer, nullable=False),
     Column("firing", Boolean, nullable=False),
     Column("last_report", Text),  # The id of the question that holds it.
+    Column("run_state", JSON, nullable=False, server_default="{}"),
 )

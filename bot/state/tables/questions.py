@@ -29,6 +29,9 @@ questions = sa.Table(
     Column("erased", Boolean, nullable=False, default=False),
     Column("text", Prose, nullable=False),
     Column("outcome", JSON(none_as_null=True)),
+    Column("is_report", Boolean, nullable=False, server_default=sa.false()),
+    # Why an admin should review it: "unanswered" or "marked". Empty once one has.
+    Column("concern", Text, nullable=False, server_default="", index=True),
     Index("ix_datadesk_questions_thread", "channel", "thread_ts"),
     Index("ix_datadesk_questions_user", "user", "asked_at"),
 )
@@ -41,4 +44,5 @@ feedback = sa.Table(
     Column("good", Boolean, nullable=False),
     Column("comment", Prose, nullable=False),
     Column("at", Double, nullable=False),
+    Column("handled", Boolean, nullable=False, server_default=sa.false()),
 )

@@ -1,4 +1,4 @@
-"""Commands for what the team teaches the bot: `context` and `verified`."""
+"""`datadesk verified`: the queries that admins have vouched for."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -11,35 +11,10 @@ from bot.cli.output import as_json_option, print_json, print_table, say
 from bot.cli.wiring import Parts
 from bot.evals.cases import read_cases, write_cases
 from bot.state.questions import TERMINAL
-from tools.context.descriptions import Descriptions
 from tools.errors import SetupError, ToolError
-from tools.files.context_files import read_context
 from tools.sources.grants import Grant
 from tools.sources.source import Source
 from tools.wording import count
-
-
-@click.group()
-def context() -> None:
-    """Descriptions and definitions for the model."""
-
-
-@context.command("import")
-@click.argument("files", nargs=-1, required=True, type=click.Path(path_type=Path))
-@source_option
-@click.option("--replace", is_flag=True, help="Drop what was imported before.")
-@click.pass_obj
-def import_context(parts: Parts, files: tuple[Path, ...], source: str, replace: bool) -> None:
-    """Read a dbt manifest.json or schema.yml, or a YAML file of your own definitions."""
-    chosen = parts.grants.source(source)
-    content = Descriptions() if replace else parts.context.load(chosen.name)
-    report = []
-    for file in files:
-        found, lines = read_context(file, chosen.catalog())
-        content = content.merged(found)
-        report += lines
-    parts.context.save(chosen.name, content)
-    say("\n".join(report))
 
 
 @click.group(cls=ListsByDefault)
@@ -56,17 +31,7 @@ def list_verified(parts: Parts, as_json: bool) -> None:
     if as_json:
         print_json([one.model_dump(mode="json") | {"views": one.views} for one in queries])
         return
-    rows = [
-        (
-            one.id,
-            one.source,
-            one.question,
-            one.by,
-            "replay" if one.replayable else "example",
-            one.sql,
-        )
-        for one in queries
-    ]
+    rows = [(one.id, one.source, one.question, one.by, one.use, one.sql) for one in queries]
     print_table(["id", "source", "question", "by", "used as", "sql"], rows, "No verified queries.")
 
 
@@ -99,7 +64,11 @@ def import_verified(parts: Parts, file: Path, source: str) -> None:
             scope = chosen.scope_of(frozenset(chosen.catalog()))
             by = case.by or TERMINAL
             behind = [_whole_view(parts.sources, chosen, name) for name in case.views]
-            query = parts.verified.prepare(scope, case.question, case.sql, by, behind, case.chart)
+            query = parts.verified.prepare(
+                scope, case.question, case.sql, by, behind, case.chart, case.only_for_eval
+            )
+            if fault := parts.context.catalog(scope).misfit(case.sql, parts.tools.limits):
+                raise SetupError(f"Its SQL does not run. {fault}")
             if queries.setdefault(query.id, query).sql != query.sql:
                 raise SetupError("This question is given twice, with other SQL. Keep one.")
         except (SetupError, ToolError) as error:

@@ -1,0 +1,123 @@
+"""`datadesk context`: the descriptions, definitions and guides that the model is given."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import click
+
+from bot.cli.arguments import ListsByDefault, source_option
+from bot.cli.output import as_json_option, print_json, print_table, say
+from bot.cli.wiring import Parts
+from tools.context.descriptions import Descriptions
+from tools.context.outline import one_line
+from tools.errors import SetupError
+from tools.files.context_files import read_context
+from tools.wording import count, listing
+
+COLUMNS = ("source", "kind", "name", "shown_to", "text")
+
+
+@click.group(cls=ListsByDefault)
+def context() -> None:
+    """Descriptions, definitions and guides for the model. Lists them by default."""
+
+
+@context.command("import")
+@click.argument("files", nargs=-1, required=True, type=click.Path(path_type=Path))
+@source_option
+@click.option(
+    "--views", default="", metavar="NAMES", help='What a guide\'s readers need, or "all".'
+)
+@click.option("--replace", is_flag=True, help="Drop what was imported before.")
+@click.pass_obj
+def import_context(
+    parts: Parts, files: tuple[Path, ...], source: str, views: str, replace: bool
+) -> None:
+    """Read a dbt manifest.json or schema.yml, your own definitions in YAML, or a Markdown guide."""
+    chosen, new, report = parts.grants.source(source), Descriptions(), []
+    for file in files:
+        found, lines = read_context(file, chosen.catalog(), views)
+        new = new.merged(found)
+        empty = found == Descriptions()
+        report += [f"Nothing was imported from {file}" if empty else "", *lines]
+        report += ["It describes and defines nothing" * (empty and not lines)]
+    if new == Descriptions():
+        raise SetupError(".\n".join(filter(None, report)) + ".")
+
+    def edit(old: Descriptions) -> Descriptions:
+        written_in_slack = Descriptions(definitions=[one for one in old.definitions if one.by])
+        content = (written_in_slack if replace else old).merged(new)
+        if dropped := _names(old) - _names(content):
+            report.append(f"Dropped, as these files do not have them: {listing(sorted(dropped))}")
+        if replaced := [
+            one.term for one in old.definitions if one.by and one not in content.definitions
+        ]:
+            report.append(f"Replaced what an admin had defined in Slack: {listing(replaced)}")
+        return content
+
+    parts.context.change(chosen.name, edit)
+    say("\n".join(filter(None, report)))
+
+
+@context.command("list")
+@source_option
+@as_json_option
+@click.pass_obj
+def list_context(parts: Parts, source: str, as_json: bool) -> None:
+    """Show what is loaded, and which channels are shown it."""
+    rows = [
+        (one.name, *row)
+        for one in parts.grants.among(source)
+        for row in _rows(parts.context.load(one.name))
+    ]
+    if as_json:
+        print_json([dict(zip(COLUMNS, row, strict=True)) for row in rows])
+    else:
+        short = ((*row[:-1], one_line(row[-1], 100)) for row in rows)
+        print_table([name.replace("_", " ") for name in COLUMNS], short, "Nothing is loaded.")
+
+
+@context.command()
+@click.argument("name")
+@source_option
+@click.pass_obj
+def remove(parts: Parts, name: str, source: str) -> None:
+    """Remove the definition with this NAME, or the guide with this file name."""
+    wanted = name.strip().casefold()
+
+    def edit(old: Descriptions) -> Descriptions:
+        kept = [one for one in old.definitions if (one.guide or one.term).casefold() != wanted]
+        if kept == old.definitions:
+            raise SetupError(f'No definition or guide is called "{name}". See: datadesk context')
+        return old.model_copy(update={"definitions": kept})
+
+    parts.context.change(parts.grants.source(source).name, edit)
+    say("Removed.")
+
+
+def _names(content: Descriptions) -> set[str]:
+    return {one.guide or one.term for one in content.definitions} | {
+        name for kind, name, *_ in _rows(content) if kind in ("description", "calendar")
+    }
+
+
+def _rows(content: Descriptions) -> Iterator[tuple[str, str, str, str]]:
+    for name, view in sorted(content.views.items()):
+        columns = {*view.columns, *view.units, *view.categories}
+        facts = [
+            view.description,
+            f"{count(len(columns), 'column', 'columns')}." if columns else "",
+            f"Timed by {view.loaded_at}." if view.loaded_at else "",
+            f"Late after {view.late_after_hours:g} hours." if view.late_after_hours else "",
+        ]
+        yield "description", name, f"channels granted {name}", " ".join(filter(None, facts))
+    for one in content.definitions:
+        yield (
+            (f"guide {one.guide}" if one.guide else "definition"),
+            one.term,
+            one.audience,
+            one.meaning,
+        )
+    for name in ("week_starts", "fiscal_year_starts"):
+        if day := getattr(content, name):
+            yield "calendar", name, "every channel", day

@@ -1,0 +1,38 @@
+"""A regular check for what a change at a source broke. Each is told once, and when it heals."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+from bot.access.schedules import Schedules
+from bot.reports.fit import Fit, Fitting
+from bot.state.database import insert_new
+from bot.state.tables.access import breakages
+from bot.state.work import add_work
+
+
+@dataclass(frozen=True)
+class Breakages:
+    fitting: Fitting
+    schedules: Schedules
+
+    def check(self) -> None:
+        found = {(one.holder, one.source, one.key): one for one in self.fitting.everything()}
+        news: dict[str, list[Fit]] = defaultdict(list)
+        with self.schedules.state.begin(lock="schedules") as connection:
+            known = {tuple(row) for row in connection.execute(breakages.select())}
+            for key in known:
+                if key not in found or found[key].fault == "":  # It was removed, or mended.
+                    columns = zip(breakages.c, key, strict=True)
+                    connection.execute(breakages.delete().where(*(c == v for c, v in columns)))
+            for key, one in found.items():
+                if one.fault == "" and one.schedule:
+                    self.schedules.mended(connection, one.schedule)
+                if one.fault and key not in known:
+                    insert_new(
+                        connection, breakages, dict(zip(breakages.c.keys(), key, strict=True))
+                    )
+                if one.fault is not None and bool(one.fault) != (key in known):
+                    news[one.holder].append(one)
+            for holder, fits in news.items():
+                lines = [(one.owner, one.in_words()) for one in fits]
+                add_work(connection, "tell_of_breakage", holder=holder, lines=lines)

@@ -1,0 +1,36 @@
+"""Changing a schedule. The new plan is checked as a new one would be."""
+
+from typing import Any
+
+from bot.access.gate import AtTerminal
+from bot.access.schedules import Schedule
+from bot.agent.tool_runner import ToolRunner
+from tools.errors import SetupError
+from tools.plans import Plan
+from tools.results import QueryLimits
+
+LIMITS = QueryLimits(seconds=2, total_seconds=2)  # Slack waits 3 s for a form's verdict.
+
+
+def edited_plan(tools: ToolRunner, schedule: Schedule, threshold: float | None, **new: Any) -> Plan:
+    """`new` has fields of the plan, of which the empty ones stay as they are."""
+    plan = schedule.plan.model_copy(update={key: value for key, value in new.items() if value})
+    if threshold is not None:
+        if not plan.condition:
+            raise SetupError("That is a report, and has no threshold.")
+        plan.condition = plan.condition.model_copy(update={"value": threshold})
+    now = tools.state.now()
+    if plan.sql.strip() == schedule.plan.sql.strip():
+        plan.check_timing(now)
+        return plan.model_copy(update={"sql": schedule.plan.sql})
+    permit = tools.gate.open(AtTerminal(schedule.holder))
+    if not (scope := permit.scopes.get(plan.source)):
+        raise permit.down.get(plan.source) or SetupError("Its source is no longer granted there.")
+    result = tools.context.catalog(scope).probe(plan.sql, LIMITS)
+    kept = (
+        grant for grant in plan.grants if grant.source != plan.source or grant.view in scope.grants
+    )
+    plan.grants = list(dict.fromkeys([*kept, *(scope.grants[view] for view in result.views)]))
+    tools.gate.open(AtTerminal(schedule.holder), plan.grants)
+    plan.check(result, [plan.sql, ""], now)  # Whoever types a date into the SQL has named it.
+    return plan

@@ -1,0 +1,154 @@
+"""Whether what the team has stored still fits the sources: grants, rules, SQL and context."""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+
+from bot.access.changes import Access
+from bot.access.grants import Grants, in_force
+from bot.access.schedules import Schedule, Schedules
+from bot.agent.context_store import ContextStore
+from bot.agent.verified import Verified, VerifiedQueries
+from tools.context.descriptions import Descriptions
+from tools.errors import ToolError
+from tools.results import QueryLimits
+from tools.sources.grants import Grant
+from tools.sources.relations import Relation
+from tools.sources.scope import Scope
+from tools.wording import listing
+
+LIMITS = QueryLimits(seconds=10, total_seconds=60)
+
+
+@dataclass(frozen=True)
+class Fit:
+    holder: str  # Empty for what belongs to a whole source.
+    source: str
+    key: str  # The same for as long as the thing exists.
+    subject: str
+    fix: str = ""
+    owner: str = ""  # Told as well as the admins. Only they may hear of what has no owner.
+    schedule: str = ""
+    fault: str | None = None  # Empty if it fits, and None if the source cannot say now.
+
+    def in_words(self) -> str:
+        if not self.fault:
+            return f"{self.subject} works again."
+        return f"{self.subject} no longer works. {self.fault} {self.fix}".strip()
+
+
+@dataclass(frozen=True)
+class Fitting:
+    grants: Grants
+    schedules: Schedules
+    verified: VerifiedQueries
+    context: ContextStore
+
+    def everything(self) -> Iterator[Fit]:
+        everyone = self.grants.all()
+        granted = {name: set[str]() for name in self.grants.sources}
+        for name, grants in (each for access in everyone for each in in_force(access).items()):
+            granted.get(name, set()).update(one.view for one in grants if "*" not in one.view)
+        readable = {name for name, views in granted.items() if self._look_afresh(name, views)}
+        for access in everyone:
+            yield from self._grants(access, readable)
+        for schedule in self.schedules.all():
+            yield self._schedule(schedule, readable)
+        for query in self.verified.all():
+            yield self._verified(query, readable)
+        for name in granted:
+            scope = self._scope(name, frozenset(), readable)
+            catalog = self.grants.sources[name].catalog() if scope else {}
+            yield from _context(name, self.context.load(name), catalog, granted[name])
+
+    def _look_afresh(self, source: str, views: set[str]) -> bool:
+        """Waits out a rebuild, which is no breakage."""
+        try:
+            if not views or not self.grants.sources[source].refresh(LIMITS):
+                return False
+            self.grants.sources[source].wait_for(views, LIMITS)
+        except ToolError:
+            return False
+        return True
+
+    def _scope(self, source: str, grants: frozenset[Grant], readable: set[str]) -> Scope | None:
+        try:
+            return self.grants.sources[source].scope(grants) if source in readable else None
+        except ToolError:
+            return None
+
+    def _grants(self, access: Access, readable: set[str]) -> Iterator[Fit]:
+        for source, grants in in_force(access).items():
+            scope = self._scope(source, grants, readable)
+            there = {name.casefold() for name in scope.relations} if scope else set()
+            for view in sorted(grant.view for grant in grants if "*" not in grant.view):
+                fit = Fit(access.holder, source, f"grant:{view}", f'The grant of "{view}"')
+                gone = (
+                    f'The login of "{source}" cannot see it. Restore that, or run: '
+                    f"datadesk revoke {access.holder} {view} --source {source}"
+                )
+                if scope:
+                    fault = "" if view.casefold() in there else scope.broken.get(view, gone)
+                    fit = replace(fit, fault=fault)
+                yield fit
+
+    def _schedule(self, schedule: Schedule, readable: set[str]) -> Fit:
+        plan, id = schedule.plan, schedule.id
+        fix = f"Edit it in my Home tab, or run: datadesk schedules edit {id} --sql SQL"
+        subject = f'The schedule "{plan.title}"'
+        fit = Fit(schedule.holder, plan.source, f"schedule:{id}", subject, fix, schedule.owner, id)
+        grants = in_force(self.grants.of(schedule.holder)).get(plan.source, frozenset())
+        if self.schedules.is_revoked(schedule):  # Its owner hears of that when it is paused.
+            return fit
+        return replace(fit, fault=self._fault(plan.source, grants, plan.sql, readable))
+
+    def _verified(self, query: Verified, readable: set[str]) -> Fit:
+        fix = f"It is not used. Verify a new answer, or run: datadesk verified remove {query.id}"
+        subject = f'The verified query "{query.question}"'
+        grants = frozenset(one for one in query.grants if one.source == query.source)
+        fault = self._fault(query.source, grants, query.sql, readable)
+        return Fit("", query.source, f"verified:{query.id}", subject, fix, fault=fault)
+
+    def _fault(
+        self, source: str, grants: frozenset[Grant], sql: str, readable: set[str]
+    ) -> str | None:
+        try:
+            scope = self._scope(source, grants, readable)
+            return self.context.catalog(scope).misfit(sql, LIMITS) if scope else None
+        except ToolError:
+            return None
+
+
+def _context(
+    source: str, written: Descriptions, catalog: Mapping[str, Relation], granted: set[str]
+) -> Iterator[Fit]:
+    """Only for granted views: a dbt manifest describes many that nobody here reads."""
+
+    def fit(key: str, subject: str, wanted: dict[str, set[str]]) -> Fit:
+        gone = [view for view in wanted if view not in catalog] or [
+            f"{view}.{name}"
+            for view, names in wanted.items()
+            for name in sorted(names)
+            if name.casefold() not in {column.name.casefold() for column in catalog[view].columns}
+        ]
+        fault = f"The source has no {listing(gone, 5)}." if gone else ""
+        fix = "Mend the file, and run: datadesk context import FILE --replace"
+        return Fit("", source, key, subject, fix, fault=fault if catalog else None)
+
+    for view in sorted(granted & written.views.keys()):
+        one = written.views[view]
+        columns = {*one.columns, *one.units, one.loaded_at} - {""}
+        yield fit(f"description:{view}", f'The description of "{view}"', {view: columns})
+    for definition in written.definitions:
+        if granted.issuperset(definition.views):
+            named = {
+                view: set(
+                    re.findall(
+                        rf"\b{re.escape(view.rpartition('.')[2])}\.(\w+)", definition.meaning
+                    )
+                )
+                for view in definition.views
+            }
+            yield fit(
+                f"definition:{definition.term}", f'The definition of "{definition.term}"', named
+            )

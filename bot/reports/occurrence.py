@@ -1,0 +1,179 @@
+"""One run of a schedule: its stored SQL through the wall, with no model."""
+
+from contextlib import suppress
+from datetime import datetime
+from zoneinfo import ZoneInfo
+
+from pydantic import BaseModel
+
+from bot.access.permit import Reading
+from bot.access.schedules import RunFailure, RunState, Schedule
+from bot.agent import history
+from bot.agent.composing import in_words
+from bot.agent.outcome import Evidence, Outcome, ToolRun, load_outcome
+from bot.agent.prompt import today_line
+from bot.agent.tool_runner import ToolRunner, query_call
+from bot.model.messages import Message
+from bot.reports.changes import change
+from bot.reports.lateness import LONGEST_WAIT_HOURS, remembered, with_usual_limits
+from bot.state.questions import Question
+from tools.errors import ToolError
+from tools.render.chart_data import suggest_chart
+from tools.results import Freshness, Result
+from tools.sql.periods import reads_clock
+from tools.wording import listing
+
+
+class Report(BaseModel):
+    """With no outcome and no failure, there was nothing to say."""
+
+    question: Question | None = None  # Stands for the report, so that people can follow up.
+    outcome: Outcome | None = None
+    firing: bool = False
+    run_state: RunState = RunState()
+    is_base: bool = True  # Whether the next run may be compared with it.
+    failure: RunFailure | None = None
+
+
+class Misfit(ToolError):
+    """The stored SQL no longer fits the source."""
+
+
+class Occurrence:
+    def __init__(self, tools: ToolRunner, schedule: Schedule, id: str, by_hand: bool) -> None:
+        self._tools, self._by_hand = tools, by_hand
+        self._schedule, self._plan = schedule, schedule.plan
+        self._question = Question(
+            id=id,
+            channel=schedule.channel,
+            holder=schedule.holder,
+            thread_ts=id,  # Until it is posted.
+            ts=id,
+            user=schedule.owner,
+            text=schedule.plan.title,
+            asked_at=tools.state.now(),
+        )
+        state = schedule.run_state.model_copy()
+        self._report = Report(question=self._question, firing=schedule.firing, run_state=state)
+
+    def run(self) -> Report:
+        """Raises `AccessDenied` or `ToolError`."""
+        self._tools.open_afresh(self._question, self._tools.limits)
+        # Before the query: a load that ends in between must not vouch for half of the rows.
+        found = self._freshness()
+        judged = found
+        if reads_clock(self._plan.sql) and not self._by_hand:
+            judged = with_usual_limits(found, self._schedule.run_state.hours_old)
+        is_late = any(one.is_late for one in judged)
+        if not self._by_hand and self._waits(found, is_late):
+            return self._report
+        self._report.is_base = not is_late
+        if not self._by_hand and (late := [one for one in found if one.is_late]):
+            return self._say_late(late)
+
+        run, result = self._query()
+        result.id, result.freshness = "r1", judged
+        if heading := self._heading(result):
+            self._report.outcome = self._outcome(heading, run, result)
+        return self._report
+
+    def _freshness(self) -> list[Freshness]:
+        permit = self._tools.gate.open(self._question, self._plan.grants)
+        if scope := permit.scopes.get(self._plan.source):
+            reader, now = self._tools.context.catalog(scope).freshness, self._question.asked_at
+            with suppress(ToolError):  # The query itself will say what is wrong.
+                return reader.of(scope.check(self._plan.sql), self._tools.limits, now, afresh=True)
+        return []
+
+    def _waits(self, found: list[Freshness], is_late: bool) -> bool:
+        state, now = self._report.run_state, self._question.asked_at
+        since = state.waiting_since or now
+        waits = is_late and now - since < LONGEST_WAIT_HOURS * 3_600
+        state.waiting_since = since if waits else None
+        if not waits:
+            state.hours_old = remembered(found, state.hours_old)
+        return waits
+
+    def _say_late(self, late: list[Freshness]) -> Report:
+        if self._plan.condition and not self._first_failure_to_check():
+            return self._report
+        so = "I could not check this alert" if self._plan.condition else "I am posting no figures"
+        text = (
+            f"{self._plan.title}: the data is late, so {so}. I waited {LONGEST_WAIT_HOURS} hours. "
+            f"Newest data: {listing(map(str, late))}."
+        )
+        self._report.outcome = Outcome(
+            status="answered",
+            text=text,
+            sources=[self._plan.source],
+            readings=[Reading(**dict(grant)) for grant in self._plan.grants],
+            messages=[self._asked(self._plan.title), Message(role="assistant", text=text)],
+        )
+        return self._report
+
+    def _query(self) -> tuple[ToolRun, Result]:
+        tools, plan, question = self._tools, self._plan, self._question
+        call = query_call(plan.source, plan.sql, plan.chart)
+        purpose = f"schedule {self._schedule.id}"
+        run = tools.run(
+            question, call, tools.limits, relied_on=plan.grants, purpose=purpose, key=question.id
+        )
+        if run.output.result:
+            return run, run.output.result
+        kind, message = run.output.failure or "invalid", run.output.content["error"]
+        scope = tools.gate.open(question).scopes.get(plan.source)
+        if (
+            kind in ("invalid", "missing")
+            and scope
+            and tools.context.catalog(scope).misfit(plan.sql, tools.limits)
+        ):
+            raise Misfit(kind, message)
+        raise ToolError(kind, message)
+
+    def _heading(self, result: Result) -> str:
+        """Empty if an alert has nothing new to say."""
+        title, condition, report = self._plan.title, self._plan.condition, self._report
+        if not condition:
+            return title
+        holds = condition.holds(result)
+        if holds is None:
+            why = f"{condition.column} has no value" if result.rows else "no rows matched"
+            report.is_base = False
+            is_news = self._first_failure_to_check() or self._by_hand
+            return f"Could not check: {title}. I cannot tell if {condition}: {why}." * is_news
+        was_firing, was_unchecked = report.firing, report.run_state.unchecked
+        report.firing, report.run_state.unchecked = holds, False
+        if holds == was_firing and not (self._by_hand or was_unchecked):
+            return ""
+        if holds:
+            return f"Alert: {title}. Now {condition}."
+        return f"{'Cleared' if was_firing else 'No alert'}: {title}. Now {condition.opposite}."
+
+    def _first_failure_to_check(self) -> bool:
+        first, self._report.run_state.unchecked = not self._report.run_state.unchecked, True
+        return first
+
+    def _outcome(self, heading: str, run: ToolRun, result: Result) -> Outcome:
+        plan = self._plan
+        lines = [heading, in_words(result) if len(result.rows) < 2 else ""]
+        last = load_outcome(self._tools.state, self._schedule.last_report or "")
+        if last and (before := last[1].trusted_results) and self._report.is_base:
+            since = f"Since the last {'post' if plan.condition else 'run'}"
+            lines.append(f"{since}: {change(before[0], result)}")
+            if result.partial:
+                lines.append(f"Not complete: {listing(result.partial, 3)}.")
+        return Outcome(
+            status="answered",
+            text="\n".join(filter(None, lines)),
+            sources=[plan.source],
+            readings=[*run.read, *(Reading(**dict(grant)) for grant in plan.grants)],
+            runs=[run],
+            evidence=[Evidence(id=result.id, chart=run.output.chart or suggest_chart(result))],
+            messages=history.told(self._asked(heading).text, result),
+        )
+
+    def _asked(self, heading: str) -> Message:
+        now = datetime.fromtimestamp(self._question.asked_at, ZoneInfo(self._plan.timezone))
+        return Message(
+            role="user", text=f"{today_line(now)}\n\nRun the scheduled report: {heading}"
+        )

@@ -1,0 +1,135 @@
+"""An answer's queries run again under today's grants, with no model, and what has moved."""
+
+import re
+import time
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+from bot.agent.figures.writer import write_figures
+from bot.agent.outcome import Outcome
+from bot.agent.tool_runner import ToolRunner, query_call
+from bot.reports.changes import change, is_same, only_grew
+from bot.state.questions import Question
+from tools.context.freshness import LOAD_TIME, end_of, time_columns
+from tools.errors import ToolError
+from tools.results import Result
+from tools.sources.relations import Relation
+from tools.sources.scope import Scope
+from tools.sql.as_of import set_back, without_later_rows
+from tools.sql.periods import reads_clock
+
+MOST_FIGURES = 12
+_CHANGES_LATER = re.compile(rf"{LOAD_TIME.pattern}|updat|modif", re.I)
+
+
+@dataclass(frozen=True)
+class Reruns:
+    """Each method raises `AccessDenied` or `ToolError`."""
+
+    tools: ToolRunner
+
+    def as_now(self, question: Question, outcome: Outcome, user: str) -> list[Result]:
+        asker = question.model_copy(update={"user": user})
+        return [self._run(asker, outcome, one, one.sql, "re-run") for one in used_by(outcome)]
+
+    def as_then(self, question: Question, outcome: Outcome, user: str) -> list[Result]:
+        """What it should have found when it was asked. A result that was right is kept as it is."""
+        asker = question.model_copy(update={"user": user})
+        return [self._as_then(asker, outcome, one) for one in used_by(outcome)]
+
+    def _as_then(self, question: Question, outcome: Outcome, old: Result) -> Result:
+        ran_at, sql = old.ran_at or question.asked_at, old.sql
+        if reads_clock(sql):
+            sql = set_back(sql, old.dialect, time.time() - ran_at)
+        new = self._run(question, outcome, old, sql, "recheck")
+        if is_same(old, new):
+            return old
+        scope = self.tools.gate.open(question).scopes[old.source]
+        relations = [scope.relations[view] for view in old.views]
+
+        def up_to_then(columns: Mapping[Relation, str]) -> Result:
+            tests = {
+                one.table.lower(): _not_later(old, scope, one, columns[one], ran_at)
+                for one in columns
+            }
+            return self._run(
+                question, outcome, old, without_later_rows(sql, old.dialect, tests), "recheck"
+            )
+
+        events = {one: column for one in relations if (column := _event_column(one, old.sql))}
+        loads = {one: column for one in relations if (column := _load_column(one))} | events
+        new = up_to_then(events) if events else new
+        # A repair loads rows anew, so a time of loading can show only that nothing was wrong.
+        only_added = loads != events and is_same(old, up_to_then(loads))
+        # A period that was still open has gone on growing, in a way that no column shows.
+        has_grown = old.partial and only_grew(old, new) and not (events and _is_timed(old))
+        return old if is_same(old, new) or only_added or has_grown else new
+
+    def _run(self, question: Question, outcome: Outcome, old: Result, sql: str, why: str) -> Result:
+        call, limits = query_call(old.source, sql), self.tools.limits
+        output = self.tools.run(
+            question, call, limits, relied_on=outcome.grants, purpose=why
+        ).output
+        if not output.result:
+            raise ToolError(output.failure or "invalid", output.content["error"])
+        # Rewritten SQL can make the database name a column otherwise.
+        same = old.model_dump(include={"id", "sql", "ran_at", "partial"})
+        same |= {"columns": old.columns} if len(old.columns) == len(output.result.columns) else {}
+        return output.result.model_copy(update=same | {"freshness": old.freshness})
+
+
+def used_by(outcome: Outcome) -> list[Result]:
+    """The results that its figures and evidence rest on, as last corrected."""
+    ids = {one.id for one in outcome.evidence} | {id for f in outcome.figures for id in f.results}
+    return [result for result in outcome.trusted_results if result.id in ids]
+
+
+def what_moved(question: Question, outcome: Outcome, results: list[Result]) -> list[str]:
+    """A line for each figure that is another now, and for each changed result with none."""
+    old, new = ({one.id: one for one in each} for each in (used_by(outcome), results))
+    lines, told = [], set[str]()
+    for figure in outcome.figures:
+        reference = f"{{{{{figure.origin}}}}}"
+        was, now = (write_figures(reference, each, [question.text]) for each in (old, new))
+        with suppress(IndexError):  # It could not be worked out then either.
+            before, after = was.figures[0].shown, now.figures[0].shown if now.figures else "gone"
+            if before != after:
+                lines.append(f"{figure.origin}: was {before}, now {after}")
+                told.update(figure.results)
+    lines = list(dict.fromkeys(lines))[:MOST_FIGURES]
+    tabled = {one.id for one in outcome.evidence if len(new.get(one.id, old[one.id]).rows) > 1}
+    changed = [
+        id for id in old if not is_same(old[id], new[id]) and (id not in told or id in tabled)
+    ]
+    return lines + [f"{id}: {change(old[id], new[id])}" for id in changed]
+
+
+def _event_column(relation: Relation, sql: str) -> str:
+    """The one column that says when a row came about, going first by those that the query uses."""
+    columns = time_columns(relation)
+    lasting = [name for name in columns if not _CHANGES_LATER.search(name)]
+    used = [name for name in lasting or columns if name.lower() in sql.lower()]
+    return "".join(used or lasting) if len(used or lasting) == 1 else ""
+
+
+def _load_column(relation: Relation) -> str:
+    return next(filter(LOAD_TIME.search, time_columns(relation)), "")
+
+
+def _not_later(old: Result, scope: Scope, relation: Relation, name: str, ran_at: float) -> str:
+    """The SQL test for rows that were there when the query ran."""
+    seen = [one.newest for one in old.freshness if (one.view, one.column) == (relation.name, name)]
+    limit = datetime.fromtimestamp(ran_at, UTC).isoformat(" ", "microseconds")
+    limit = max(one.replace("T", " ")[:26] for one in (limit, *seen))
+    column = scope.identifier(name)
+    # SQLite's times are text, with or without a T.
+    value = f"replace({column}, 'T', ' ')" if old.dialect == "sqlite" else column
+    return f"{column} IS NULL OR {value} <= {scope.literal(limit)}"
+
+
+def _is_timed(old: Result) -> bool:
+    """Whether later rows can be left out to the second, and not only to the day."""
+    ends = [end_of(one.newest) for one in old.freshness]
+    return any(end and end.time() != datetime.min.time() for end in ends)

@@ -1,0 +1,143 @@
+"""The admins' review list, and the forms that its buttons open."""
+
+from collections import Counter
+from dataclasses import dataclass
+from typing import Any
+
+from bot.reports.review import Item, Kind, find_item, review_items
+from bot.reports.teaching import Teaching
+from bot.slack.format import blocks
+from bot.slack.format.text import clip, escape, mention
+from bot.slack.views.interaction import Interaction, blaming, done
+from bot.state.database import State
+from bot.state.work import owe
+from tools.results import Json
+from tools.wording import count
+
+MOST_OF_A_KIND = 4
+NOUNS: dict[Kind, tuple[str, str]] = {
+    "complaint": ("answer with a 👎", "answers with a 👎"),
+    "unanswered": ("kind of missing data", "kinds of missing data"),
+    "marked": ("answer with a marked figure", "answers with marked figures"),
+}
+BUTTONS = {
+    "open_definition": "Define a term",
+    "open_verified": "Verify a query",
+    "open_case": "Make an eval case",
+    "dismiss_item": "Dismiss",
+}
+
+
+def review_blocks(state: State) -> list[Json]:
+    """Empty if there is nothing to review."""
+    items, shown, parts = review_items(state), Counter[Kind](), []
+    for item in items:
+        shown[item.kind] += 1
+        if shown[item.kind] <= MOST_OF_A_KIND:
+            buttons = (blocks.button(label, id, item.id) for id, label in BUTTONS.items())
+            parts += [_described(item), blocks.actions(*buttons)]
+    summary = ", ".join(count(number, *NOUNS[kind]) for kind, number in shown.items())
+    more = " More appear as you deal with these." * (len(parts) < 2 * len(items))
+    return [blocks.section(f"To review: {summary}.{more}"), *parts] if items else []
+
+
+@dataclass(frozen=True)
+class ReviewForms:
+    state: State
+    teaching: Teaching
+
+    def definition_form(self, click: Interaction) -> Json:
+        item = find_item(self.state, click.value)
+        _, outcome = self.teaching.answers.get(item.question)
+        views = ", ".join(sorted({view for result in outcome.results for view in result.views}))
+        needed = 'For channels granted these views, and any that it names. Or write "all"'
+        parts = [
+            _described(item),
+            *self._source_choice(item),
+            _text("Term", "term", max_length=100, initial_value=item.missing),
+            _text("Meaning", "meaning", multiline=True, max_length=890),
+            _text(needed, "needed", optional=True, initial_value=clip(views, 1_000)),
+        ]
+        return blocks.modal("Define a term", parts, "Save", "save_definition", item=item.id)
+
+    def save_definition(self, form: Interaction) -> Json:
+        item, inputs = find_item(self.state, form.kept["item"]), form.inputs
+        texts = inputs["term"], inputs["meaning"], inputs["needed"]
+        with blaming("needed"):
+            made = self.teaching.define(item, form.user, self._source(item, inputs), *texts)
+        return self._saved(form, "Define a term", f'"{made.term}" is defined for {made.audience}.')
+
+    def query_form(self, only_for_eval: bool, click: Interaction) -> Json:
+        item = find_item(self.state, click.value)
+        question, outcome = self.teaching.answers.get(item.question)
+        tried = [result.sql for _, result in outcome.shown] or [""]
+        sql = tried[0] if len(tried[0]) <= blocks.INPUT_CHARACTERS else ""
+        parts = [
+            _described(item),
+            *self._source_choice(item),
+            _text("Question", "question", initial_value=clip(question.text, 1_000)),
+            _text("The right SQL", "sql", multiline=True, initial_value=sql),
+        ]
+        kept = {"item": item.id, "only_for_eval": only_for_eval}
+        return blocks.modal(_title(only_for_eval), parts, "Save", "save_query", **kept)
+
+    def save_query(self, form: Interaction) -> Json:
+        item, inputs = find_item(self.state, form.kept["item"]), form.inputs
+        written = inputs["question"], inputs["sql"], form.kept["only_for_eval"]
+        with blaming("sql"):
+            query = self.teaching.verify(item, form.user, self._source(item, inputs), *written)
+        uses = {
+            "replay": "The same question now runs this with no model.",
+            "example": "It is an example only, since its dates would not move with the calendar.",
+            "eval case": "To score a model on it, run: datadesk eval --verified --channel "
+            + item.rows[0]["holder"],
+        }
+        return self._saved(form, _title(query.only_for_eval), uses[query.use])
+
+    def dismiss(self, click: Interaction) -> None:
+        self.teaching.dismiss(find_item(self.state, click.value), click.user)
+        owe(self.state, "publish_home", lane=click.user, user=click.user)
+        if click.channel:
+            click.tell("Dismissed.")
+
+    def _saved(self, form: Interaction, title: str, text: str) -> Json:
+        owe(self.state, "publish_home", lane=form.user, user=form.user)
+        return done(title, f"Saved. {text}")
+
+    def _sources(self, item: Item) -> list[str]:
+        """Those that the answer read come first."""
+        _, outcome = self.teaching.answers.get(item.question)
+        read = (result.source for result in outcome.results)
+        return list(dict.fromkeys([*read, *outcome.sources])) or ["default"]
+
+    def _source_choice(self, item: Item) -> list[Json]:
+        options = list(map(blocks.option, self._sources(item)))
+        return [blocks.choice("Source", "its_source", options)] if options[1:] else []
+
+    def _source(self, item: Item, inputs: Json) -> str:
+        return str(inputs.get("its_source") or self._sources(item)[0])
+
+
+def _described(item: Item) -> Json:
+    first = item.rows[0]
+    asked = escape(f'"{clip(first["text"], 200)}"')
+    asked += f" in {mention(first['holder'])} (`{item.question}`)"
+    if item.kind == "marked":
+        return blocks.marked(f"*A figure was marked* in the answer to {asked}")
+    if item.kind == "unanswered":
+        what = f"Missing: {escape(item.missing)}" if item.missing else "*Not answered*"
+        times = count(len(item.rows), "question", "questions")
+        return blocks.marked(f"{what}\n{times}, such as {asked}")
+    said = [
+        f"{mention(row['user'])}: {escape(clip(row['comment'], 400)) or 'no comment'}"
+        for row in item.rows[:5]
+    ]
+    return blocks.marked("\n".join([f"*👎* on {asked}", *said]))
+
+
+def _text(label: str, id: str, **element: Any) -> Json:
+    return blocks.field(label, id, "plain_text_input", **element)
+
+
+def _title(only_for_eval: bool) -> str:
+    return BUTTONS["open_case" if only_for_eval else "open_verified"]

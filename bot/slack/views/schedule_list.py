@@ -1,0 +1,123 @@
+"""The list of schedules, and what its buttons do."""
+
+from dataclasses import dataclass
+
+from bot.access.people import People
+from bot.access.schedules import DONE, Action, Schedule, Schedules
+from bot.agent.tool_runner import ToolRunner
+from bot.reports.editing import edited_plan
+from bot.slack.format import blocks
+from bot.slack.format.reply import plan_in_words
+from bot.slack.format.text import clip, escape, mention
+from bot.slack.views.interaction import Interaction, blaming, done
+from bot.slack.views.schedules import DAYS, cron_of
+from bot.state.work import owe
+from tools.plans import typed_threshold
+from tools.results import Json
+from tools.wording import moment
+
+SURE = {
+    "title": blocks.plain("Delete this schedule?"),
+    "text": blocks.plain("It cannot be brought back. Pausing keeps it."),
+    "confirm": blocks.plain("Delete"),
+    "deny": blocks.plain("Keep"),
+}
+
+
+@dataclass(frozen=True)
+class ScheduleList:
+    schedules: Schedules
+    people: People
+    tools: ToolRunner
+
+    def manage(self, action: Action, click: Interaction) -> None:
+        admin = self.people.is_admin(click.user)
+        found = self.schedules.owned(click.value, click.user, admin=admin)
+        if action in ("resume", "run"):
+            self.tools.gate.open(found, found.plan.grants)  # Or it would only pause.
+        self.schedules.act(found.id, action, click.user, admin=admin)
+        if click.is_on_private_message:
+            listed = schedule_list(self.schedules, click.user, admin, holder=found.holder)
+            click.replace_message(DONE[action], [blocks.section(DONE[action]), *listed])
+        elif click.channel or action == "run":
+            click.tell(DONE[action])
+        if not click.channel:
+            owe(self.schedules.state, "publish_home", lane=click.user, user=click.user)
+
+    def edit_form(self, click: Interaction) -> Json:
+        admin = self.people.is_admin(click.user)
+        found = self.schedules.owned(click.value, click.user, admin=admin)
+        plan = found.plan
+        self.tools.gate.open(found, plan.grants)
+        days = [blocks.option(f"As it is: {plan.timing()}", "same")]
+        days += [blocks.option(label, cron) for label, cron in DAYS]
+        parts = [
+            blocks.field(
+                "Title", "title", "plain_text_input", max_length=150, initial_value=plan.title
+            ),
+            blocks.choice("How often", "days", days),
+            blocks.field(f"At ({plan.timezone})", "time", "timepicker", optional=True),
+        ]
+        if condition := plan.condition:
+            label, value = (
+                f"Post when {condition.column} is {condition.test}",
+                f"{condition.value:.15g}",
+            )
+            parts.append(blocks.field(label, "value", "plain_text_input", initial_value=value))
+        # An owner who has left the channel must not write queries under its grants.
+        is_there = click.channel == found.channel or found.holder == click.user
+        if (admin or is_there) and len(plan.sql) <= blocks.INPUT_CHARACTERS:
+            parts.append(
+                blocks.field(
+                    "SQL", "sql", "plain_text_input", multiline=True, initial_value=plan.sql
+                )
+            )
+        else:
+            parts.append(blocks.note("To change its SQL, type /datadesk schedules in its channel."))
+        return blocks.modal("Edit schedule", parts, "Save", "save_edit", schedule=found.id)
+
+    def save_edit(self, form: Interaction) -> Json:
+        admin, inputs = self.people.is_admin(form.user), form.inputs
+        found = self.schedules.owned(form.kept["schedule"], form.user, admin=admin)
+        with blaming("value"):
+            threshold = typed_threshold(inputs["value"]) if "value" in inputs else None
+        with blaming("sql" if "sql" in inputs else "days"):
+            new = {"title": inputs["title"], "sql": inputs.get("sql"), "cron": _cron(found, inputs)}
+            plan = edited_plan(self.tools, found, threshold, **new)
+        self.schedules.edit(found, plan, form.user)
+        owe(self.schedules.state, "publish_home", lane=form.user, user=form.user)
+        return done("Edit schedule", f"Saved.\n{plan_in_words(plan, self.schedules.state.now())}")
+
+
+def _cron(schedule: Schedule, inputs: Json) -> str:
+    minute, hour, days = schedule.plan.cron.split(maxsplit=2)
+    if inputs["days"] == "same" and not inputs["time"]:
+        return schedule.plan.cron
+    time = inputs["time"] or (f"{hour}:{minute}" if (hour + minute).isdecimal() else "9:00")
+    return cron_of(days if inputs["days"] == "same" else inputs["days"], time)
+
+
+def schedule_list(
+    store: Schedules, user: str, admin: bool, *, owner: str = "", holder: str = "", most: int = 20
+) -> list[Json]:
+    parts, schedules = [], store.all(owner, holder)
+    for schedule in schedules[:most]:
+        plan, id, due = schedule.plan, schedule.id, schedule.next_run_at
+        obstacle = store.obstacle(schedule)
+        status = f"Next: {moment(due)}" if due and not obstacle else f"Paused. {obstacle}"
+        if due and schedule.run_state.failing and not obstacle:
+            status = f"Failing: {schedule.run_state.failing} {status}"
+        elif due and schedule.run_state.waiting_since:
+            status = f"Waiting for late data. {status}"
+        where = f"in {mention(schedule.holder)}, by {mention(schedule.owner)}"
+        toggle = ("Pause", "schedule_pause") if due else ("Resume", "schedule_resume")
+        timing = escape(clip(f"{plan.in_words()}. {status}", 500))
+        parts.append(blocks.marked(f"{escape(plan.title)} ({where})\n{timing}"))
+        if admin or user == schedule.owner:
+            delete = blocks.button("Delete", "schedule_delete", id) | {"confirm": SURE}
+            run = blocks.button("Run now", "schedule_run", id)
+            edit = blocks.button("Edit", "schedule_edit", id)
+            parts.append(blocks.actions(blocks.button(*toggle, id), run, edit, delete))
+    if len(schedules) > most:
+        parts.append(blocks.note("Use /datadesk schedules in a channel for the rest."))
+    return parts or [blocks.note("No schedules yet. Use the Schedule button under an answer.")]

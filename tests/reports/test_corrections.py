@@ -1,0 +1,131 @@
+"""Re-running, correcting and rechecking answers."""
+
+import re
+from datetime import UTC, datetime, timedelta
+
+import pytest
+
+from tests.rig import ADMIN, ASKER, FINANCE, OTHER, SALES, buttons, words
+from tests.scripted import calls, says
+from tests.tools.databases import ROOMY, Database
+from tools.sql.as_of import set_back
+
+TOTAL = "SELECT sum(total) AS revenue FROM orders"
+
+
+def answer(bot, sql=TOTAL, **where):
+    turns = calls("run_query", sql=sql), says("It is {{r1.revenue}}.")
+    return bot.ask("What is our revenue?", *turns, **where)
+
+
+def after(bot, reply):
+    """What has been posted in its thread since."""
+    bot.idle()
+    thread = bot.slack.thread(reply["channel"], reply["thread_ts"])
+    return [words(one) for one in thread if float(one["ts"]) > float(reply["ts"])]
+
+
+def as_it_stands(bot, reply):
+    thread = bot.slack.thread(reply["channel"], reply["thread_ts"])
+    return next(one for one in thread if one["ts"] == reply["ts"])
+
+
+def recheck(bot, *more):
+    return bot.cli("recheck", "--view", "orders", "--since", "2020-01-01", *more).output
+
+
+def test_a_rerun_shows_what_moved_with_no_model_and_only_under_todays_grants(bot):
+    reply = answer(bot)
+    bot.slack.click(OTHER, reply, "rerun")
+    assert "No figure has moved" in after(bot, reply)[0]
+    bot.sql("UPDATE raw_orders SET total = 100")
+    bot.slack.click(OTHER, reply, "rerun")
+    assert "was 245.75, now 300" in after(bot, reply)[1]
+    assert len(bot.model.requests) == 2
+
+    bot.sql("UPDATE raw_orders SET total = 111")
+    bot.cli("allow", SALES, "orders", "--where", "id < 3")
+    bot.slack.click(OTHER, reply, "rerun")
+    assert after(bot, reply)[2].endswith("no longer granted.")
+
+
+def test_an_admin_retracts_an_answer_and_the_model_no_longer_builds_on_it(bot):
+    reply = answer(bot)
+    bot.slack.click(ASKER, reply, "show_sql")
+    assert "open_amend" not in buttons(bot.slack.modal(ASKER))
+    bot.slack.click(ADMIN, reply, "show_sql")
+    bot.slack.click(ADMIN, bot.slack.modal(ADMIN), "open_amend")
+    bot.slack.submit(ADMIN, kind="retracted", text="It counts refunds <!channel>")
+
+    (notice,) = after(bot, reply)
+    assert f"<@{ASKER}>" in notice and "&lt;!channel&gt;" in notice
+    marked = as_it_stands(bot, reply)
+    assert words(marked).startswith("⚠ *This answer was retracted*") and "245.75" in words(marked)
+    assert marked["metadata"] == reply["metadata"]
+    bot.ask("And net?", says("Let me see."), thread=reply["thread_ts"])
+    assert "retracted my answer" in bot.sent_to_model(2) and "245.75" not in bot.sent_to_model(2)
+
+
+def test_an_operator_corrects_an_answer_by_its_reference(bot):
+    reply = answer(bot)
+    bot.cli("correct", re.search(r"Reference (\w+)", words(reply))[1], "It is 240, net of tax.")
+    assert "It is 240, net of tax." in after(bot, reply)[0]
+    assert "no longer stored" in bot.cli("correct", "nothing", "Wrong.", code=1).output
+
+
+def test_a_recheck_corrects_each_changed_thread_once_where_it_may(bot):
+    wrong, closed = answer(bot), answer(bot, channel=FINANCE)
+    turns = calls("run_query", sql="SELECT max(total) AS top FROM orders"), says("{{r2.top}}.")
+    follow_up = bot.ask("And the largest?", *turns, thread=wrong["thread_ts"])
+    right = answer(bot, f"{TOTAL} WHERE id > 1")
+    bot.sql("UPDATE raw_orders SET total = 90 WHERE id = 1")
+    bot.slack.share(FINANCE)
+    bot.idle()
+
+    listed = recheck(bot)
+    assert "was 245.75, now 215.25" in listed and "3 answers: 2 changed. 1 could not" in listed
+    assert after(bot, follow_up) == []
+    recheck(bot, "--yes")
+    assert "0 changed" in recheck(bot, "--yes")
+
+    (correction,) = after(bot, follow_up)
+    assert "now 215.25" in correction and "was 120.50, now 90" in correction
+    assert "was corrected" in words(as_it_stands(bot, wrong))
+    for untouched in (right, closed):
+        assert after(bot, untouched) == [] and as_it_stands(bot, untouched) == untouched
+
+
+def test_a_recheck_in_slack_posts_only_when_an_admin_confirms(bot):
+    reply = answer(bot)
+    bot.sql("UPDATE raw_orders SET total = 1")
+    assert "Only a datadesk admin" in words(bot.command("recheck orders --since 2020-01-01", ASKER))
+    bot.command("recheck orders --since 2020-01-01")
+    (findings,) = bot.slack.messages(bot.slack.dm(ADMIN))
+    assert "was 245.75, now 3" in words(findings) and after(bot, reply) == []
+    bot.slack.click(ADMIN, findings, "post_corrections")
+    assert len(after(bot, reply)) == 1
+
+
+@pytest.mark.parametrize("condition", ["1 = 1", "day >= date('now', '-7 days')"])
+def test_rows_that_came_later_are_no_error(bot, condition):
+    answer(bot, f"{TOTAL} WHERE {condition}")
+    bot.sql("INSERT INTO raw_orders VALUES (4, 1, 500, date('now', '+1 day'), NULL)")
+    assert "1 answer: 0 changed" in recheck(bot)
+
+
+@pytest.mark.parametrize(
+    ("engine", "yesterday"),
+    [
+        ("sqlite", "date('now', '-1 day')"),
+        ("duckdb", "current_date - 1"),
+        ("postgresql", "(now() - interval '1 day')::date"),
+        ("mysql", "date_sub(curdate(), INTERVAL 1 DAY)"),
+    ],
+)
+def test_a_query_is_set_back_to_the_day_on_which_it_ran(request, tmp_path, engine, yesterday):
+    database = Database(engine, request, tmp_path)
+    days = ", ".join(f"({n}, '{datetime.now(UTC).date() - timedelta(n)}')" for n in range(9))
+    database.execute("CREATE TABLE t (ago INTEGER, day DATE)", f"INSERT INTO t VALUES {days}")
+    scope, sql = database.scope("t"), f"SELECT ago FROM t WHERE day = {yesterday}"
+    ((now,),) = scope.query(sql, ROOMY).rows
+    assert scope.query(set_back(sql, scope.source.dialect, 5 * 86_400), ROOMY).rows == [[now + 5]]

@@ -1,0 +1,109 @@
+"""How recent a view's data is: the largest value of its time column, read through the wall."""
+
+import re
+import threading
+from collections.abc import Iterable
+from dataclasses import replace
+from datetime import UTC, datetime, timedelta
+
+from tools.context.descriptions import Descriptions, ViewDescription
+from tools.errors import ToolError
+from tools.render.numbers import name_words
+from tools.results import Freshness, QueryLimits
+from tools.sources.relations import Relation
+from tools.sources.scope import Scope
+
+KEPT_SECONDS = 30
+LOOK_UP_SECONDS = 2
+SLOW_VIEW_REST_SECONDS = 3_600
+MOST_VIEWS = 4  # Of one query.
+LOAD_TIME = re.compile(r"load|sync|ingest|etl|extracted", re.I)
+_NOT_WHEN_IT_HAPPENED = re.compile(r"birth|born|dob|due|expir|until|deadline|renew|(^|_)end", re.I)
+
+
+class FreshnessReader:
+    """Belongs to one scope, so nothing that it keeps outlives a change of rule or definition."""
+
+    def __init__(self, scope: Scope, descriptions: Descriptions, may_guess: bool) -> None:
+        self._scope, self._descriptions, self._may_guess = scope, descriptions, may_guess
+        self._kept: dict[str, tuple[float, str]] = {}  # Until when, and the newest value.
+        self._lock = threading.Lock()  # A burst of questions shares one look-up.
+
+    def of(
+        self, views: Iterable[str], limits: QueryLimits, now: float, *, afresh: bool = False
+    ) -> list[Freshness]:
+        """A view with no time column, or too slow to ask, is left out."""
+        found = []
+        for view in [view for view in views if self._column(view)][:MOST_VIEWS]:
+            newest = self._newest(view, limits, now, afresh)
+            end = end_of(newest)
+            # A column of future dates says nothing of what has been loaded.
+            if end and end.timestamp() < now + 2 * 86_400:
+                found.append(
+                    Freshness(
+                        view=view,
+                        column=self._column(view),
+                        newest=newest,
+                        hours_old=max(0, now - end.timestamp()) / 3_600,
+                        late_after_hours=self._written(view).late_after_hours,
+                    )
+                )
+        return found
+
+    def _written(self, view: str) -> ViewDescription:
+        return self._descriptions.views.get(view) or ViewDescription()
+
+    def _column(self, view: str) -> str:
+        relation, named = self._scope.relations[view], self._written(view).loaded_at
+        if named:  # A rule may hide it.
+            return named if any(column.name == named for column in relation.columns) else ""
+        columns = time_columns(relation) if self._may_guess else []
+        columns = list(filter(LOAD_TIME.search, columns)) or columns
+        return columns[0] if len(columns) == 1 else ""
+
+    def _newest(self, view: str, limits: QueryLimits, now: float, afresh: bool) -> str:
+        scope, relation = self._scope, self._scope.relations[view]
+        with self._lock:
+            until, newest = self._kept.get(view, (0, ""))
+            # With no version, a view could have been narrowed unseen since it was read.
+            if now < until and not (afresh or (newest and not relation.version)):
+                return newest
+            sql = f"SELECT max({scope.identifier(self._column(view))}) FROM {relation.sql_name}"
+            seconds = limits.seconds if afresh else LOOK_UP_SECONDS
+            try:
+                rows = scope.query(
+                    sql, replace(limits, seconds=seconds, total_seconds=seconds)
+                ).rows
+                self._kept[view] = now + KEPT_SECONDS, str(rows[0][0] or "")
+            except ToolError as error:
+                rest = SLOW_VIEW_REST_SECONDS if error.kind == "timeout" else KEPT_SECONDS
+                self._kept[view] = now + rest, ""
+            return self._kept[view][1]
+
+
+def time_columns(relation: Relation) -> list[str]:
+    """Those that may say when a row came about. SQLite often keeps them as text."""
+    return [
+        column.name
+        for column in relation.columns
+        if not _NOT_WHEN_IT_HAPPENED.search(column.name)
+        and (
+            re.search(r"date|timestamp", column.type, re.I)
+            or (
+                column.type.upper() in ("", "TEXT")
+                and {"at", "on", "date", "day", "timestamp"} & {*name_words(column.name)[-1:]}
+            )
+        )
+    ]
+
+
+def end_of(value: str) -> datetime | None:
+    """A date counts to its end. A time with no zone is taken as UTC."""
+    try:
+        moment = datetime.fromisoformat(value) if value[4:5] == "-" else None
+    except ValueError:
+        return None
+    if not moment:
+        return None
+    is_date = moment.time() == datetime.min.time() and moment.year < 9_999
+    return moment.replace(tzinfo=moment.tzinfo or UTC) + timedelta(days=is_date)
