@@ -4,6 +4,7 @@ import math
 import uuid
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 import sqlalchemy as sa
 from pydantic import TypeAdapter
@@ -194,9 +195,15 @@ def in_force(access: Access) -> dict[str, frozenset[Grant]]:
     """The grants that count now, by source."""
     grants = [holdings[0].grant for holdings in access.by_view().values()]
     return {
-        source: frozenset(grant for grant in grants if grant.source == source)
+        source: _shared(frozenset(grant for grant in grants if grant.source == source))
         for source in dict.fromkeys(grant.source for grant in grants)
     }
+
+
+@lru_cache(512)
+def _shared(grants: frozenset[Grant]) -> frozenset[Grant]:
+    """Equal sets become one object, so finding their scope does not compare every grant."""
+    return grants
 
 
 def announced(changes: Iterable[Change]) -> list[str]:

@@ -2,6 +2,7 @@
 
 import math
 import re
+import threading
 from dataclasses import dataclass
 
 import sqlalchemy as sa
@@ -46,13 +47,22 @@ class Intake:
     def __init__(self, state: State, quotas: Quotas) -> None:
         self.state = state
         self.quotas = quotas
+        self._storing: set[int] = set()  # The threads that are at it.
+
+    @property
+    def in_a_burst(self) -> bool:
+        return len(self._storing) >= 4
 
     def offer(self, message: Question, *, addressed: bool, names_others: bool = False) -> None:
         """Store a message and owe it a reply, if it is a question. A repeat changes nothing."""
         if not addressed and message.ts == message.thread_ts:
             return
-        if not self.state.first(_STORED, question=message.id):
-            self._consider(message, addressed, names_others)
+        self._storing.add(thread := threading.get_ident())
+        try:
+            if not self.state.first(_STORED, question=message.id):
+                self._consider(message, addressed, names_others)
+        finally:
+            self._storing.discard(thread)
 
     def check(self, question: Question) -> None:
         """Refuse a question that is past a limit."""

@@ -64,7 +64,7 @@ class Worker:
         self.notices, self.files, self.home = notices, files, home
         self.slack, self.schedules = files.slack, notices.schedules
         self.corrections, self.breakages = corrections, breakages
-        self.audiences = backgrounds.audiences
+        self.audiences, self.intake = backgrounds.audiences, answerer.intake
         self._stopping = threading.Event()
         self._threads: list[threading.Thread] = []
         self.steps = Steps(self.slack.pause, self._stopping.is_set)
@@ -165,6 +165,10 @@ class Worker:
         self.steps.persistently(finish)
 
     def _hand_over(self) -> None:
+        # Slack wants each event acknowledged within 3 s, so a burst is stored before it is started.
+        ends = time.monotonic() + 2.5
+        while self.intake.in_a_burst and time.monotonic() < ends:
+            time.sleep(0.05)
         self.queue.hand_over()
         # A job that has just finished needs a moment before DBOS sees its lane as free.
         if not self._stopping.wait(0.03):
