@@ -40,9 +40,12 @@ class Process:
         self.pid = self._process.pid
         rig.callback(self.kill)
 
+    def is_ready_or_gone(self):
+        return self.events("ready") or not self.alive
+
     def ready(self):
         """Wait until it serves, and send it a share of Slack's events."""
-        self.slack.wait(lambda: self.events("ready") or not self.alive, timeout=60)
+        self.slack.wait(self.is_ready_or_gone, timeout=60)
         assert self.events("ready"), self.log.read_text()
         (self.facts,) = self.events("ready")
         self.url = f"http://127.0.0.1:{self.facts['port']}/slack/events"

@@ -116,13 +116,14 @@ class Queue:
         self._recover([one for one in live.values() if one.status == "PENDING"])
 
     def _due(self, owed: list[Job]) -> list[Job]:
-        due, in_channel = [], Counter[str]()
+        questions, in_channel = [], Counter[str]()
         for job in owed:
             in_channel[job.channel] += 1
-            has_room = not job.channel or in_channel[job.channel] <= self._most_per_channel
-            if has_room and not job.queued:
-                due.append(job)
-        return due
+            if job.channel and not job.queued and in_channel[job.channel] <= self._most_per_channel:
+                questions.append(job)
+        # The replica that hands a job over starts it, so a burst goes in parts that others share.
+        part = questions[: self._most_per_channel // 2]
+        return part + [job for job in owed if not job.channel and not job.queued]
 
     def _recover(self, started: list[WorkflowStatus]) -> None:
         for dead in self.replica.find_dead({str(one.executor_id) for one in started}):

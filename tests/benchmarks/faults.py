@@ -68,8 +68,16 @@ class Storm:
         """Last changes to the rig, before the bot starts."""
 
     def start(self):
+        """As a supervisor would, start it again if the state database is not yet back."""
         drain = self.random.choice([0, 5])
-        return Process(self.rig, self.socket, SHUTDOWN_SECONDS=drain, **self.settings).ready()
+        for _ in range(30):
+            process = Process(self.rig, self.socket, SHUTDOWN_SECONDS=drain, **self.settings)
+            self.slack.wait(process.is_ready_or_gone, timeout=60)
+            if process.alive or "Cannot open the state" not in process.log.read_text():
+                break
+            self.counts["starts refused"] += 1
+            time.sleep(1)
+        return process.ready()
 
     def run(self, questions):
         """Each wave is disrupted once. The next comes when its events are in, answered or not."""
