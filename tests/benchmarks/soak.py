@@ -9,9 +9,11 @@ Run: python -m tests.benchmarks.soak [--questions 1500] [--seed 1]
 import argparse
 import sys
 import time
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
+
+import psycopg
 
 from tests.benchmarks.faults import TIMEOUTS, Storm, report
 from tests.process import put_state_on
@@ -46,7 +48,8 @@ class Soak(Storm):
         self.broke = dict.fromkeys(["late", "held up by another", "leaked", "called revoked"], 0)
         self.disruptions += [self.mute_source, self.mute_model, self.mute_state, self.slow_queries]
         self.disruptions += [self.swap_view, self.drop_view, self.narrow_view, self.fill_disk]
-        put_state_on(rig, pooler := rig.enter_context(PgBouncer(self.state, "transaction")))
+        self.pooler = rig.enter_context(PgBouncer(self.state, "transaction"))
+        put_state_on(rig, self.pooler)
         self.database, self.state_database = (
             rig.env[name].rpartition("/")[2] for name in ("DATABASE_URL", "STATE_URL")
         )
@@ -61,7 +64,7 @@ class Soak(Storm):
         rig.cli("allow", HEALTHY, "orders", "--source", "shop")
         rig.cli("allow", FINANCE, "wide", "--source", "default")
         self.to_source = rig.enter_context(Proxy(self.source.port))
-        self.to_state = rig.enter_context(Proxy(pooler.port))
+        self.to_state = rig.enter_context(Proxy(self.pooler.port))
         rig.env["DATABASE_URL"] = self.to_source.url(rig.env["DATABASE_URL"])
         rig.env["STATE_URL"] = self.to_state.url(rig.env["STATE_URL"])
 
@@ -73,8 +76,18 @@ class Soak(Storm):
         self.counts["extra questions"] += 1
         return self.ask(f"q_extra_{self.counts['extra questions']}", channel=channel)
 
+    def wait_for_state(self):
+        """No reply goes out without it, and PgBouncer refuses logins for 15 s after a restart."""
+        for _ in range(300):
+            with suppress(psycopg.OperationalError), self.pooler.connect(self.state_database) as db:
+                db.execute("SELECT 1")
+                return
+            time.sleep(0.1)
+        raise AssertionError("The state database did not come back.")
+
     def replies_in_time(self):
         """Waits for every reply. In a thread, a question's time begins with the reply before it."""
+        self.wait_for_state()
         began = time.time()
         for (channel, thread), asked in list(self.threads.items()):
             ready = began
