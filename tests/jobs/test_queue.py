@@ -2,8 +2,10 @@
 
 import pytest
 
+from bot.jobs.queue import Queue
 from bot.jobs.workflows import open_client
 from bot.slack.format.reply import final_reply
+from bot.state.work import add_work, owed_work
 from tests.jobs.scenes import Counting, answers, reached
 from tests.process import put_state_on
 from tests.rig import ADMIN, ASKER, FINANCE, OTHER, SALES, words
@@ -159,3 +161,23 @@ def test_an_answer_that_cannot_be_laid_out_ends_with_a_failure_reply(bot, monkey
     assert bot.reply(ts)["text"].startswith("Something went wrong on my side")
     assert len(bot.model.requests) == 1
     assert not any(b"in the layout" in file.read_bytes() for file in bot.folder.glob("state.db*"))
+
+
+def test_a_burst_is_handed_over_in_parts_so_that_replicas_share_it(rig):
+    rig.start().stop()  # Makes the queue's tables.
+    with rig.new_parts() as parts:
+        with parts.state.begin() as connection:
+            for number in range(12):
+                add_work(connection, "answer", id=f"q{number}", channel=SALES)
+            add_work(connection, "announce", id="errand")
+        queue = Queue(parts.state, steps=None, concurrency=8)
+        queue.wake = lambda: None  # Nothing is to run.
+
+        def still_held():
+            queue.hand_over()
+            with parts.state.connection("read") as connection:
+                return [job.id for job in owed_work(connection) if not job.queued]
+
+        assert still_held() == ["q8", "q9", "q10", "q11"]
+        assert still_held() == []
+        queue.replica.leave()
