@@ -24,7 +24,7 @@ def recheck(parts: Parts, view: str, since: str, source: str, yes: bool) -> None
     found = parts.corrections.recheck(
         view.strip(), read_instant(since, "--since"), TERMINAL, source
     )
-    listed = [*((one, fix.text.partition("\n")[2]) for one, fix in found.changed), *found.skipped]
+    listed = found.listed()
     names = Names(parts, (question.holder for question, _ in listed))
     for question, text in listed:
         where = f"{question.id}, {moment(question.asked_at)}, {names.label(question.holder)}"

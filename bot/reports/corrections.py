@@ -23,6 +23,11 @@ class Recheck:
     changed: list[Corrected] = field(default_factory=list)
     skipped: list[tuple[Question, str]] = field(default_factory=list)  # Each with the reason.
 
+    def listed(self) -> list[tuple[Question, str]]:
+        """Each changed answer with what moved, and then each skipped one with the reason."""
+        moved = [(one, correction.text.partition("\n")[2]) for one, correction in self.changed]
+        return moved + self.skipped
+
     def __str__(self) -> str:
         skipped = f" {len(self.skipped):,} could not be checked." if self.skipped else ""
         checked = count(self.checked, "answer", "answers")

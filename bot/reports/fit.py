@@ -97,7 +97,7 @@ class Fitting:
         fix = f"Edit it in my Home tab, or run: datadesk schedules edit {id} --sql SQL"
         subject = f'The schedule "{plan.title}"'
         fit = Fit(schedule.holder, plan.source, f"schedule:{id}", subject, fix, schedule.owner, id)
-        grants = in_force(self.grants.of(schedule.holder)).get(plan.source, frozenset())
+        grants = self.grants.current(schedule.holder).by_source.get(plan.source, frozenset())
         if self.schedules.is_revoked(schedule):  # Its owner hears of that when it is paused.
             return fit
         return replace(fit, fault=self._fault(plan.source, grants, plan.sql, readable))

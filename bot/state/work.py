@@ -49,6 +49,11 @@ def owe(state: State, kind: str, **arguments: Any) -> None:
         add_work(connection, kind, **arguments)
 
 
+def owe_home(state: State, user: str) -> None:
+    """In the person's own lane, so that an older Home never replaces a newer one."""
+    owe(state, "publish_home", lane=user, user=user)
+
+
 def finish_work(connection: sa.Connection, job: Job) -> bool:
     """Remove a job that is done. False if that was already done, by an earlier run of it."""
     connection.info["work"] = connection.info["work"] or "finished"

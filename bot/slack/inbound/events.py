@@ -10,7 +10,7 @@ from slack_bolt import App, BoltResponse
 from bot.access.audience import Audiences
 from bot.slack.directory import SlackDirectory
 from bot.state.moves import rename_channel
-from bot.state.work import owe
+from bot.state.work import owe_home
 
 log = logging.getLogger(__name__)
 Payload = dict[str, Any]
@@ -54,7 +54,7 @@ def listen_to_events(app: App, directory: SlackDirectory, audiences: Audiences) 
     @app.event("app_home_opened")
     def home_opened(event: Payload) -> None:
         if event.get("tab") == "home":
-            owe(state, "publish_home", lane=event["user"], user=event["user"])
+            owe_home(state, event["user"])
 
     @app.event(re.compile(".*"))
     def anything_else() -> None:

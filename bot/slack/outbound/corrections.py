@@ -8,7 +8,7 @@ from bot.access.names import is_person
 from bot.agent.outcome import Correction, Layout, Outcome
 from bot.reports.corrections import Corrections, Recheck
 from bot.reports.reruns import used_by, what_moved
-from bot.slack.api import RETRY_SECONDS, SlackRefused
+from bot.slack.api import SlackRefused
 from bot.slack.format import blocks
 from bot.slack.format.reply import final_reply
 from bot.slack.format.text import clip, escape, mention
@@ -107,14 +107,8 @@ class CorrectionPoster:
             attempts = [] if correction.results else [plain]
         for first, *rest in attempts:
             with suppress(SlackRefused):
-                self.poster.slack.call(
-                    "chat.update",
-                    retry_seconds=RETRY_SECONDS,
-                    channel=post.channel,
-                    ts=post.ts,
-                    text=clip(first["text"]["text"], 900),  # An edit takes at most 4,000 bytes.
-                    blocks=[first | {"block_id": post.key}, *rest],
-                )
+                text = clip(first["text"]["text"], 900)  # An edit takes at most 4,000 bytes.
+                self.poster.edit(post, text, [first | {"block_id": post.key}, *rest])
                 return
 
     def _tell(self, person: str, heading: str, parts: list[Json]) -> None:
@@ -133,16 +127,14 @@ def _banner(correction: Correction, about: Question | None = None) -> Json:
 
 
 def _findings(found: Recheck) -> list[Json]:
-    lines = [
-        (question, correction.text.partition("\n")[2]) for question, correction in found.changed
-    ]
+    listed = found.listed()
     parts = [
         blocks.marked(
             f"{mention(one.holder)}, " + escape(f'"{clip(one.text, 100)}"\n{clip(text, 400)}')
         )
-        for one, text in [*lines, *found.skipped][:MOST_LISTED]
+        for one, text in listed[:MOST_LISTED]
     ]
-    more = len(lines) + len(found.skipped) > MOST_LISTED
+    more = len(listed) > MOST_LISTED
     return parts + [blocks.note("For the rest, run: datadesk recheck")] * more
 
 

@@ -9,7 +9,7 @@ from bot.access.names import is_person
 from bot.access.people import People
 from bot.access.requests import Request, Requests
 from bot.access.schedules import WHERE_LISTED, Schedules
-from bot.slack.api import RETRY_SECONDS, SlackFailure, SlackRefused
+from bot.slack.api import SlackFailure, SlackRefused
 from bot.slack.format import blocks
 from bot.slack.format.reply import plan_in_words
 from bot.slack.format.text import clip, escape, mention
@@ -146,14 +146,7 @@ class Notices:
             post = load_post(self.state, f"request:{request.key}:{admin}")
             if post and post.ts:
                 with suppress(SlackFailure):
-                    self.poster.slack.call(
-                        "chat.update",
-                        retry_seconds=RETRY_SECONDS,
-                        channel=post.channel,
-                        ts=post.ts,
-                        text=f"{verdict} a request.",
-                        blocks=parts,
-                    )
+                    self.poster.edit(post, f"{verdict} a request.", parts)
 
     def _listed(self, holder: str, changes: list[str]) -> str:
         """The views' names, unless someone is here who may not be shown data."""

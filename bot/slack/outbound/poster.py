@@ -80,6 +80,16 @@ class Poster:
             except (RateLimited, EffectUnknown) as failure:
                 log.info("post delayed", extra=failure_fields(destination, failure))
 
+    def edit(self, post: Post, text: str, blocks: list[Json]) -> None:
+        self.slack.call(
+            "chat.update",
+            retry_seconds=RETRY_SECONDS,
+            channel=post.channel,
+            ts=post.ts,
+            text=text,
+            blocks=blocks,
+        )
+
     def attempt(
         self,
         destination: Destination,

@@ -12,7 +12,7 @@ from bot.slack.views.picker import granted_names, picked, source_choice, view_pi
 from bot.slack.views.rule_inputs import rule_inputs, ruled_grants
 from bot.state.database import State
 from bot.state.questions import reference
-from bot.state.work import owe
+from bot.state.work import owe_home
 from tools.results import Json
 from tools.wording import listing
 
@@ -92,6 +92,6 @@ class AccessForm:
             )
 
         changes = self.grants.change(holder, edit, form.user, announce=True)
-        owe(self.state, "publish_home", lane=form.user, user=form.user)
+        owe_home(self.state, form.user)
         saved = f"Saved: {'; '.join(one.for_admins(30) for one in changes) or 'nothing changed'}."
         return done("Data access", " ".join([saved, *self.grants.still_readable(holder, changes)]))

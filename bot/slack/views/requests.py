@@ -12,7 +12,7 @@ from bot.slack.views.interaction import Interaction, done
 from bot.slack.views.picker import picked, source_choice, view_picker
 from bot.slack.views.rule_inputs import rule_inputs, ruled_grants
 from bot.state.database import DAY, State
-from bot.state.work import owe
+from bot.state.work import owe_home
 from tools.errors import SetupError
 from tools.results import Json
 
@@ -86,7 +86,7 @@ class RequestViews:
     def _decide(self, request: Request, by: str, approval: Edit | None) -> None:
         if not self.requests.decide(request, by, approval):
             raise SetupError(DECIDED)
-        owe(self.state, "publish_home", lane=by, user=by)
+        owe_home(self.state, by)
 
     def _undecided(self, id: str) -> Request:
         request = self.requests.get(id)

@@ -10,7 +10,7 @@ from bot.slack.format import blocks
 from bot.slack.format.text import clip, escape, mention
 from bot.slack.views.interaction import Interaction, blaming, done
 from bot.state.database import State
-from bot.state.work import owe
+from bot.state.work import owe_home
 from tools.results import Json
 from tools.wording import count
 
@@ -96,12 +96,12 @@ class ReviewForms:
 
     def dismiss(self, click: Interaction) -> None:
         self.teaching.dismiss(find_item(self.state, click.value), click.user)
-        owe(self.state, "publish_home", lane=click.user, user=click.user)
+        owe_home(self.state, click.user)
         if click.channel:
             click.tell("Dismissed.")
 
     def _saved(self, form: Interaction, title: str, text: str) -> Json:
-        owe(self.state, "publish_home", lane=form.user, user=form.user)
+        owe_home(self.state, form.user)
         return done(title, f"Saved. {text}")
 
     def _sources(self, item: Item) -> list[str]:

@@ -11,7 +11,7 @@ from bot.slack.format.reply import plan_in_words
 from bot.slack.format.text import clip, escape, mention
 from bot.slack.views.interaction import Interaction, blaming, done
 from bot.slack.views.schedules import DAYS, cron_of
-from bot.state.work import owe
+from bot.state.work import owe_home
 from tools.plans import typed_threshold
 from tools.results import Json
 from tools.wording import moment
@@ -42,7 +42,7 @@ class ScheduleList:
         elif click.channel or action == "run":
             click.tell(DONE[action])
         if not click.channel:
-            owe(self.schedules.state, "publish_home", lane=click.user, user=click.user)
+            owe_home(self.schedules.state, click.user)
 
     def edit_form(self, click: Interaction) -> Json:
         admin = self.people.is_admin(click.user)
@@ -85,7 +85,7 @@ class ScheduleList:
             new = {"title": inputs["title"], "sql": inputs.get("sql"), "cron": _cron(found, inputs)}
             plan = edited_plan(self.tools, found, threshold, **new)
         self.schedules.edit(found, plan, form.user)
-        owe(self.schedules.state, "publish_home", lane=form.user, user=form.user)
+        owe_home(self.schedules.state, form.user)
         return done("Edit schedule", f"Saved.\n{plan_in_words(plan, self.schedules.state.now())}")
 
 
