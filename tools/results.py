@@ -47,6 +47,7 @@ class Result(BaseModel):
     sql: str
     dialect: str  # sqlglot's name for it.
     views: list[str]  # The `Relation.name` of everything that the statement reads.
+    files: list[str] = []  # The thread's own tables that it reads.
     columns: list[str]  # Names can repeat.
     kinds: list[Kind]  # One per column.
     rows: list[list[Any]]  # Strict JSON. A decimal is a string, so that it keeps its digits.

@@ -98,18 +98,25 @@ class Intake:
 
     def _consider(self, message: Question, addressed: bool, names_others: bool) -> None:
         with self.state.begin(lock="intake") as connection:
-            follows_up = not addressed and self._follows_up(connection, message)
-            wanted = addressed or (follows_up and message.text and not names_others)
-            if wanted and not is_only_thanks(message.text):
+            asks = bool(message.content.shared) or not is_only_thanks(message.text)
+            for_us = asks and bool(message.text or message.content.shared) and not names_others
+            follows_up = not addressed and self._follows_up(connection, message, for_us)
+            if (addressed and asks) or (follows_up and for_us):
                 self._accept(connection, message)
 
-    def _follows_up(self, connection: sa.Connection, message: Question) -> bool:
+    def _follows_up(self, connection: sa.Connection, message: Question, for_us: bool) -> bool:
         thread = connection.execute(_THREAD, message.model_dump()).first()
         if thread is None:
             return False
         if thread.mentions_only:  # Then only the answer to our own question counts.
             latest = connection.execute(_LATEST_OUTCOME, message.model_dump()).scalar()
-            return bool(latest and latest.get("asks_back"))
+            if latest and latest.get("asks_back"):
+                return True
+            if thread.has_asked and for_us:
+                where = message.model_dump(include={"channel", "thread_ts", "user"})
+                id = "hint:{channel}:{thread_ts}:{user}".format(**where)
+                add_work(connection, "hint_to_mention", id=id, to=where)
+            return False
         if message.user != thread.first_asker:
             require_mentions(connection, message.channel, message.thread_ts)
         return bool(thread.has_asked)

@@ -6,9 +6,9 @@ import sqlalchemy as sa
 
 from bot.access.audit import Entry, record
 from bot.state.database import DAY, State
-from bot.state.questions import TERMINAL
+from bot.state.questions import TERMINAL, reference
 from bot.state.tables.access import audit, requests
-from bot.state.tables.questions import feedback, questions, threads
+from bot.state.tables.questions import attachments, feedback, questions, threads
 from bot.state.tables.work import posts, work
 
 REDELIVERY_DAYS = 2  # A question's id outlives Slack's retries, so that none is answered again.
@@ -22,7 +22,9 @@ def expire(state: State, days: float, audit_days: float) -> None:
         questions.c.channel == threads.c.channel, questions.c.thread_ts == threads.c.thread_ts
     )
     with state.begin(lock="retention", bulk=True) as connection:
-        _erase(connection, ended & ~questions.c.erased & (questions.c.asked_at < now - days * DAY))
+        old = ended & (questions.c.asked_at < now - days * DAY)
+        connection.execute(attachments.delete().where(_read_for(old)))
+        _erase(connection, old & ~questions.c.erased)
         connection.execute(
             questions.delete().where(ended, questions.c.asked_at < now - ids_days * DAY)
         )
@@ -51,14 +53,30 @@ def forget_person(state: State, user: str) -> int:
     """Their questions and comments go, and so does any stored exchange that quoted them."""
     quoted = sa.cast(questions.c.outcome["quoted"], sa.Text).contains(f'"{user}"', autoescape=True)
     with state.begin(lock="retention", bulk=True) as connection:
-        count = _forget(connection, (questions.c.user == user) | quoted)
+        theirs = (questions.c.user == user) | quoted
+        _blank_log(connection, audit.c.reference.in_(sa.select(questions.c.id).where(theirs)))
+        _remove_attachments(connection, attachments.c.user == user)
+        count = _forget(connection, theirs)
         for table in (feedback, requests):
             connection.execute(table.delete().where(table.c.user == user))
-        theirs = (audit.c.user == user) & audit.c.kind.in_(("question", "tool", "request"))
-        _blank_log(connection, theirs)
+        logged = (audit.c.user == user) & audit.c.kind.in_(("question", "tool", "request"))
+        _blank_log(connection, logged)
         _note(connection, state, "", f"person {user}")
     state.drop_old_pages()
     return count
+
+
+def remove_file(state: State, key: str) -> None:
+    _remove(state, attachments.c.key == key, sa.false())
+
+
+def remove_from_message(state: State, channel: str, ts: str, kept: list[str]) -> None:
+    """The message is deleted, or has lost all files and pasted tables but those `kept`."""
+    here = questions.c.channel == channel
+    gone = _read_for(here) & (attachments.c.ts == ts) & attachments.c.key.not_in(kept)
+    # Its own question may still be waiting, with a pasted table that was not read yet.
+    holds_some = sa.cast(questions.c.content["shared"], sa.Text).contains("{")
+    _remove(state, gone, (questions.c.id == reference(channel, ts)) & holds_some & (not kept))
 
 
 def finish_forgetting(connection: sa.Connection, question: str) -> None:
@@ -75,6 +93,38 @@ def _blank_log(connection: sa.Connection, which: sa.ColumnElement[bool]) -> None
 def _forget(connection: sa.Connection, which: sa.ColumnElement[bool]) -> int:
     ids = sa.select(questions.c.id).where(which)
     _blank_log(connection, audit.c.reference.in_(ids))
+    connection.execute(attachments.delete().where(_read_for(which)))
+    return _stop_and_erase(connection, which)
+
+
+def _remove(state: State, which: sa.ColumnElement[bool], also: sa.ColumnElement[bool]) -> None:
+    """Most deleted files are none of ours, so this looks before it takes the lock."""
+    if state.read(
+        sa.select(attachments.c.key).where(which).union(sa.select(questions.c.id).where(also))
+    ):
+        with state.begin(lock="retention", bulk=True) as connection:
+            _remove_attachments(connection, which)
+            _stop_and_erase(connection, also)
+        state.drop_old_pages()
+
+
+def _remove_attachments(connection: sa.Connection, which: sa.ColumnElement[bool]) -> None:
+    """The thread's exchanges since then go too, as any of them can hold rows of the file."""
+    first = sa.select(questions.c.channel, questions.c.thread_ts, questions.c.seq).where(
+        questions.c.id.in_(sa.select(attachments.c.question).where(which, attachments.c.note == ""))
+    )
+    for channel, thread_ts, seq in connection.execute(first).all():
+        thread = (questions.c.channel == channel) & (questions.c.thread_ts == thread_ts)
+        _stop_and_erase(connection, thread & (questions.c.seq >= seq))
+    connection.execute(attachments.delete().where(which))
+
+
+def _read_for(which: sa.ColumnElement[bool]) -> sa.ColumnElement[bool]:
+    return attachments.c.question.in_(sa.select(questions.c.id).where(which).correlate(None))
+
+
+def _stop_and_erase(connection: sa.Connection, which: sa.ColumnElement[bool]) -> int:
+    ids = sa.select(questions.c.id).where(which)
     connection.execute(work.update().where(work.c.id.in_(ids)).values(stopped=True))
     return _erase(connection, which)
 
@@ -83,7 +133,7 @@ def _erase(connection: sa.Connection, which: sa.ColumnElement[bool]) -> int:
     ids = sa.select(questions.c.id).where(which)
     for table in (feedback, requests):
         connection.execute(table.delete().where(table.c.question.in_(ids)))
-    blank = questions.update().where(which).values(text="", outcome=None, erased=True)
+    blank = questions.update().where(which).values(text="", content={}, outcome=None, erased=True)
     return connection.execute(blank).rowcount
 
 

@@ -8,6 +8,7 @@ from functools import partial
 from bot.access.intake import Intake
 from bot.access.permit import Permit
 from bot.agent import history
+from bot.agent.attachments import Attached
 from bot.agent.composing import compose, in_words
 from bot.agent.loop import Answer, Limits, converse
 from bot.agent.outcome import Evidence, Outcome
@@ -70,11 +71,26 @@ class Answerer:
             watcher.start()  # Before the audience is checked, which can mean waiting for Slack.
         limits = QueryLimits(cancelled=caller.stopped, total_seconds=self.limits.tool_seconds)
         permit = self.tools.open_afresh(question, limits)
+        attached = self._attached(question, background, permit, limits)
+        if attached.notes:  # That can take a while, and grants can change meanwhile.
+            permit = self.tools.gate.open(question)
         if question.is_bare:
-            raise QuestionEnded(_hint(permit))
-        context = self.prompts.build(question, permit, background)
+            raise QuestionEnded(_hint(permit, attached))
+        context = self.prompts.build(question, permit, background, attached)
         context.seconds = time.monotonic() - started
         return context
+
+    def _attached(
+        self, question: Question, background: Background, permit: Permit, limits: QueryLimits
+    ) -> Attached:
+        contents = background.contents(question)
+        shared = [one for content in contents for one in content.shared]
+        scopes = permit.scopes.values() if shared else ()
+        views = {one.table.lower() for scope in scopes for one in scope.relations.values()}
+        attached = self.tools.attachments.read(question, shared, background.fetch, views, limits)
+        if unread := dict.fromkeys(what for content in contents for what in content.unread):
+            attached.problems.append(f"Not read: {listing(unread, 8)}.")
+        return attached
 
     def _consult(self, run: QuestionRun) -> Outcome:
         answer = converse(run.context.prompt, run.complete, run.run_tools, self.limits, run.usage)
@@ -118,14 +134,20 @@ class Answerer:
         )
 
 
-def _hint(permit: Permit) -> Outcome:
+def _hint(permit: Permit, attached: Attached) -> Outcome:
     """The reply to a mention with no question."""
     views = [name for scope in permit.scopes.values() for name in scope.relations]
     text = (
         'Ask me a question about your data, such as "how did last month compare with the '
         f'one before?", and follow up in the thread.\nHere I can read: {listing(views)}.'
     )
-    return Outcome(status="answered", text=text, sources=list(permit.scopes))
+    return Outcome(
+        status="answered",
+        text=text,
+        sources=list(permit.scopes),
+        notes=attached.notes,
+        problems=attached.problems,
+    )
 
 
 def _with_run(outcome: Outcome, run: QuestionRun, exchange: list[Message]) -> Outcome:
@@ -138,6 +160,8 @@ def _with_run(outcome: Outcome, run: QuestionRun, exchange: list[Message]) -> Ou
         "runs": run.runs,
         "messages": [run.context.asked, *exchange],
         "quoted": run.context.quoted,
+        "notes": run.context.notes,
+        "problems": run.context.problems,
         "usage": run.usage,
     }
     return outcome.model_copy(update=known)

@@ -65,6 +65,8 @@ class Outcome(BaseModel):
     proposals: list[Plan] = []
     messages: list[Message] = []  # This exchange, as later questions send it to the model.
     quoted: list[str] = []  # The people whose words those messages quote.
+    notes: list[str] = []  # How the files that came with the question were read.
+    problems: list[str] = []  # What of the question was not read, or is in doubt.
     verified_by: str = ""
     correction: Correction | None = None
     usage: Usage = Usage()
@@ -102,6 +104,11 @@ class Outcome(BaseModel):
     def grants(self) -> list[Grant]:
         """What a query needs if it is kept: its SQL can quote the values of any of these."""
         return sorted({one.grant for one in self.readings}, key=lambda one: one.fingerprint)
+
+    @property
+    def reads_files(self) -> bool:
+        """Then its queries mean nothing outside its thread."""
+        return any(result.files for _, result in self.shown)
 
     @property
     def lacks_data(self) -> bool:

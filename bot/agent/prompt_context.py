@@ -8,6 +8,7 @@ from pydantic import BaseModel
 
 from bot.access.permit import Permit, Reading
 from bot.agent import history, prompt
+from bot.agent.attachments import Attached
 from bot.agent.context_store import ContextStore
 from bot.agent.outcome import Outcome
 from bot.agent.verified import Verified, VerifiedQueries
@@ -19,14 +20,14 @@ from tools.errors import ToolError
 from tools.results import Chart, QueryLimits, Result
 from tools.wording import listing
 
-NEXT_QUESTION = "\n\n\n"
-
 
 class PromptContext(BaseModel):
     sources: list[str]
     prompt: list[Message]  # The system message, the history, and the question with its aids.
     asked: Message  # The question without its aids, as the history will keep it.
-    wording: str  # The thread's questions, this one last.
+    questions: list[str] = []  # The thread's, this one last.
+    notes: list[str] = []  # Like the next, for the `Outcome`.
+    problems: list[str] = []
     timezone: str
     quoted: list[str]
     inherited: list[Reading]  # What the history's queries rest on.
@@ -48,7 +49,7 @@ class PromptBuilder:
     history_tokens: int
 
     def build(
-        self, question: Question, permit: Permit, background: prompt.Background
+        self, question: Question, permit: Permit, background: prompt.Background, attached: Attached
     ) -> PromptContext:
         first = question.ts == question.thread_ts
         stored = [] if first else earlier_in_thread(self.state, question)
@@ -76,7 +77,10 @@ class PromptBuilder:
         today, remarks = prompt.today_line(now), background.remarks
         matches = _by_source(permit, {name: one.matches for name, one in overviews.items()})
         aids = [matches, *_unreadable(permit), *(one.as_example() for one in examples)]
-        asked = prompt.question_message(question.text, today, remarks, *aids)
+        asked = prompt.question_message(
+            question, today, remarks, *aids, prompt.about_files(attached)
+        )
+        quotes = [text for content in background.contents(question) for text in content.quotes]
         definitions = [
             one.meaning
             for name, catalog in catalogs.items()
@@ -90,8 +94,10 @@ class PromptBuilder:
                 _system_message(permit, {name: one.stable for name, one in overviews.items()}),
                 *history.recall(turns, asked, self.history_tokens),
             ],
-            asked=prompt.question_message(question.text, today, remarks),
-            wording=NEXT_QUESTION.join(texts),
+            asked=prompt.question_message(question, today, remarks),
+            questions=texts,
+            notes=attached.notes,
+            problems=attached.problems,
             timezone=background.timezone,
             quoted=sorted({remark.user for remark in remarks}),
             inherited=list({one for turn in turns for one in turn.outcome.readings}),
@@ -100,8 +106,8 @@ class PromptBuilder:
             results=[output.result for output in earlier if output.result],
             charts={one.result.id: one.chart for one in earlier if one.result and one.chart},
             last_id=max((int(id[1:]) for id in ids), default=0),
-            given=[*texts, today, permit.notes, *definitions, *(one.text for one in remarks)],
-            verified=same[0] if same and not stored and not remarks else None,
+            given=[*texts, today, permit.notes, *definitions, *(r.text for r in remarks), *quotes],
+            verified=same[0] if same and not (stored or remarks or question.content) else None,
         )
 
 

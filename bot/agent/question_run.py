@@ -13,7 +13,7 @@ from pydantic import BaseModel
 from bot.access.permit import Reading
 from bot.agent.loop import Limits
 from bot.agent.outcome import ToolRun
-from bot.agent.prompt_context import NEXT_QUESTION, PromptContext
+from bot.agent.prompt_context import PromptContext
 from bot.agent.steps import Caller, Watcher
 from bot.agent.tool_runner import ToolRunner
 from bot.model.messages import Call, Message, Model, ModelError, Reply, ToolChoice, Usage
@@ -147,7 +147,7 @@ class QuestionRun:
         run = self.tools.run(self.question, call, limits, relied_on=self.relied_on, key=key)
         now = self.tools.state.now()
         run.output = vet_proposal(
-            run.output, context.wording.split(NEXT_QUESTION), context.timezone, now
+            run.output, context.questions or [self.question.text], context.timezone, now
         )
         return run
 

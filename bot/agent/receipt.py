@@ -16,6 +16,7 @@ def receipt(outcome: Outcome) -> str:
     if not results:
         return ""
     views = sorted({view for result in results for view in result.views})
+    views += sorted({f"{name} (attached)" for result in results for name in result.files})
     newest = {one.view: str(one) for result in results for one in result.freshness}
     return " · ".join(
         [
@@ -47,7 +48,7 @@ def warnings(outcome: Outcome) -> list[str]:
     needed_a_query = outcome.by_model and (figures or not outcome.conversational)
     possible = [
         (outcome.status == "incomplete", "This answer is incomplete: I reached a limit first."),
-        *((True, trouble) for trouble in dict.fromkeys(troubles)),
+        *((True, trouble) for trouble in dict.fromkeys([*outcome.problems, *troubles])),
         (
             not outcome.results and any(o.failure == "timeout" for o in outcome.outputs),
             "The database did not answer in time.",

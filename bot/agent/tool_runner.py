@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from bot.access import audit
 from bot.access.gate import Gate
 from bot.access.permit import Permit
+from bot.agent.attachments import Attachments
 from bot.agent.context_store import ContextStore
 from bot.agent.outcome import ToolRun
 from bot.model.messages import Call
@@ -29,6 +30,7 @@ class ToolRunner:
     state: State
     gate: Gate
     context: ContextStore
+    attachments: Attachments
     limits: QueryLimits  # The usual ones. A download passes larger ones to `run`.
 
     def open_afresh(self, question: Question, limits: QueryLimits) -> Permit:
@@ -62,10 +64,11 @@ class ToolRunner:
         permit = self.gate.open(question, relied_on)
         catalogs = {name: self.context.catalog(scope) for name, scope in permit.scopes.items()}
         limits = replace(limits, asker=question.holder)
+        files = self.attachments.files(question)
         output, parts = run_on_sources(
-            call.name, call.arguments, catalogs, limits, ALL_TOOLS, permit.why_unreadable
+            call.name, call.arguments, catalogs, limits, ALL_TOOLS, permit.why_unreadable, files
         )
-        if output.result:
+        if output.result and parts:
             add_timing(output, catalogs[output.result.source], limits, self.state.now())
         run = ToolRun(call=call, output=output)
         for source, part in parts.items():

@@ -4,6 +4,7 @@ import uuid
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from pathlib import Path
 
 import click
 from tzlocal import get_localzone_name
@@ -20,8 +21,10 @@ from bot.cli.logs import start_logging
 from bot.cli.output import as_json_option, print_json, print_table, say
 from bot.cli.wiring import Parts
 from bot.slack.directory import known_zone
+from bot.state.content import Content, Shared
 from bot.state.questions import TERMINAL, Question, reference, store_question
 from tools.errors import ToolError
+from tools.files.tables.reading import copy_from
 from tools.render.numbers import format_row
 from tools.results import Json
 from tools.sources.grants import Grant
@@ -40,7 +43,12 @@ class PrintedProgress(Watcher):
 
 
 def ask_question(
-    answerer: Answerer, answers: StoredAnswers, holder: str, text: str, watcher: Watcher
+    answerer: Answerer,
+    answers: StoredAnswers,
+    holder: str,
+    text: str,
+    watcher: Watcher,
+    files: Sequence[Path] = (),
 ) -> tuple[Question, Outcome]:
     state, id = answers.state, reference(uuid.uuid4().hex)
     question = Question(
@@ -52,10 +60,14 @@ def ask_question(
         user=TERMINAL,
         text=text,
         asked_at=state.now(),
+        content=Content(shared=[Shared(key=str(one), name=one.name) for one in files]),
     )
     with state.begin() as connection:
         store_question(connection, question)
-    background = Background(timezone=known_zone(get_localzone_name() or "UTC"))
+    background = Background(
+        timezone=known_zone(get_localzone_name() or "UTC"),
+        fetch=lambda shared, path: copy_from(Path(shared.key), path),
+    )
     outcome = answers.release(question, answerer.answer(question, background, Caller(), watcher))
     with state.begin() as connection:
         answers.record(connection, question, outcome)
@@ -65,14 +77,25 @@ def ask_question(
 @click.command()
 @channel_option
 @as_json_option
+@click.option(
+    "--file",
+    "files",
+    multiple=True,
+    metavar="PATH",
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    help="A CSV or Excel file to ask about. budget.csv is the table budget. Can be repeated.",
+)
 @click.argument("words", nargs=-1, required=True, metavar="QUESTION")
 @click.pass_obj
-def ask(parts: Parts, channel: str, as_json: bool, words: tuple[str, ...]) -> None:
+def ask(
+    parts: Parts, channel: str, as_json: bool, files: tuple[Path, ...], words: tuple[str, ...]
+) -> None:
     """Ask one question under a channel's grants. Exits with 1 if it is refused or fails."""
     start_logging(parts.settings)
     holder = find_holder(parts, channel)
+    progress = PrintedProgress(parts.gate, holder)
     question, outcome = ask_question(
-        parts.answerer, parts.answers, holder, " ".join(words), PrintedProgress(parts.gate, holder)
+        parts.answerer, parts.answers, holder, " ".join(words), progress, files
     )
     if as_json:
         print_json(_as_json(question, outcome))
@@ -99,6 +122,7 @@ def _as_json(question: Question, outcome: Outcome) -> Json:
         "missing": outcome.missing,
         "unverified": outcome.unverified,
         "warnings": warnings(outcome),
+        "files": outcome.notes,
         "reference": question.id,
     }
 
@@ -108,6 +132,6 @@ def _print_answer(question: Question, outcome: Outcome) -> None:
     for _, result in outcome.shown:
         if len(result.rows) * len(result.columns) > 1:
             print_table(result.columns, (format_row(result, row, "") for row in result.rows))
-    footer = [*warnings(outcome), *origins(outcome), authorship(outcome), receipt(outcome)]
-    footer.append(f"Reference {question.id}")
+    footer = [*warnings(outcome), *outcome.notes, *origins(outcome), authorship(outcome)]
+    footer += [receipt(outcome), f"Reference {question.id}"]
     say("\n".join(filter(None, footer)))

@@ -77,7 +77,13 @@ def bot_token(parts: Parts) -> Iterator[Finding]:
     needed = set(load_manifest()["oauth_config"]["scopes"]["bot"])
     if header is None:
         yield Finding("warning", "Slack did not list the token's scopes. Is a proxy in between?")
-    elif missing := needed - set(header.replace(",", " ").split()):
+    elif (missing := needed - set(header.replace(",", " ").split())) == {"files:read"}:
+        yield Finding(
+            "warning",
+            "SLACK_BOT_TOKEN lacks the scope files:read, so attached files are not read. "
+            "Add it and the event file_deleted, then reinstall the app.",
+        )
+    elif missing:
         raise SetupError(
             f"SLACK_BOT_TOKEN lacks the scopes {listing(sorted(missing))}. "
             "Add them under OAuth & Permissions, then reinstall the app."

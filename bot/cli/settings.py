@@ -62,6 +62,7 @@ class Settings(BaseModel, frozen=True):
     port: int = Field(3000, ge=0, le=65_535)
     admin_user_ids: UserIds = frozenset()
     progress_style: Annotated[Literal["edits", "replies"], Lower] = "edits"
+    allow_files: bool = True
 
     model_base_url: str = VENICE
     model_api_key: str = Field("", repr=False)

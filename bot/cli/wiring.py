@@ -17,6 +17,7 @@ from bot.access.people import People
 from bot.access.requests import Requests
 from bot.access.schedules import Schedules
 from bot.agent.answerer import Answerer
+from bot.agent.attachments import Attachments
 from bot.agent.context_store import ContextStore
 from bot.agent.loop import Limits
 from bot.agent.prompt_context import PromptBuilder
@@ -175,7 +176,8 @@ class Parts(ExitStack):
     def tools(self) -> ToolRunner:
         settings = self.settings
         limits = QueryLimits(rows=settings.max_rows, seconds=settings.query_timeout_seconds)
-        return ToolRunner(self.state, self.gate, self.context, limits)
+        attachments = Attachments(self.state, settings.allow_files)
+        return ToolRunner(self.state, self.gate, self.context, attachments, limits)
 
     @cached_property
     def answerer(self) -> Answerer:

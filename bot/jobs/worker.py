@@ -135,6 +135,7 @@ class Worker:
             "tell_of_choice": notices.tell_of_choice,
             "tell_of_review": notices.tell_of_review,
             "tell_of_lesson": notices.tell_of_lesson,
+            "hint_to_mention": notices.hint_to_mention,
             "tell_owner": notices.tell_owner,
             "tell_of_change": notices.tell_of_change,
             "check_for_breakages": self.breakages.check,

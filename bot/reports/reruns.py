@@ -15,6 +15,7 @@ from bot.state.questions import Question
 from tools.context.freshness import LOAD_TIME, end_of, time_columns
 from tools.errors import ToolError
 from tools.results import Result
+from tools.sources.attached import ATTACHED
 from tools.sources.relations import Relation
 from tools.sources.scope import Scope
 from tools.sql.as_of import set_back, without_later_rows
@@ -44,7 +45,7 @@ class Reruns:
         if reads_clock(sql):
             sql = set_back(sql, old.dialect, time.time() - ran_at)
         new = self._run(question, outcome, old, sql, "recheck")
-        if is_same(old, new):
+        if is_same(old, new) or old.source == ATTACHED:  # A file does not change.
             return old
         scope = self.tools.gate.open(question).scopes[old.source]
         relations = [scope.relations[view] for view in old.views]

@@ -10,6 +10,7 @@ from bot.access.people import ChannelKind, Person, Unknown
 from bot.agent.prompt import Remark
 from bot.slack.api import RETRY_SECONDS, Slack, SlackFailure, SlackRefused
 from bot.slack.format.text import as_typed, clip
+from bot.slack.inbound.content import read_message
 from bot.slack.user_lookup import UserLookup
 from tools.errors import SetupError
 from tools.results import Json
@@ -106,11 +107,10 @@ class SlackDirectory:
                 limit=200,
             )
             remarks = (
-                Remark(user=m.get("user", "app"), text=clip(as_typed(m["text"]), REMARK_CHARACTERS))
+                remark
                 for m in messages
-                if m.get("text")
-                and float(after) < float(m["ts"]) < float(before)
-                and not is_ours(self.slack, m)
+                if float(after) < float(m["ts"]) < float(before) and not is_ours(self.slack, m)
+                if (remark := _remark(m)).text or remark.content
             )
             first = next(remarks, None)
             return [first, *deque(remarks, MOST_REMARKS - 1)] if first else []
@@ -155,6 +155,15 @@ class SlackDirectory:
         return self.slack.pages(
             "conversations.list", "channels", retry_seconds=RETRY_SECONDS, types=kinds, limit=999
         )
+
+
+def _remark(message: Json) -> Remark:
+    written, content = read_message(message)
+    text = as_typed(written)
+    if len(text) > REMARK_CHARACTERS:
+        content.unread.append(f"an earlier message past its first {REMARK_CHARACTERS:,} characters")
+    user = message.get("user", "app")
+    return Remark(user=user, text=clip(text, REMARK_CHARACTERS), content=content)
 
 
 def is_ours(slack: Slack, message: Json) -> bool:

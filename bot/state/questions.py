@@ -7,6 +7,7 @@ from typing import Literal
 import sqlalchemy as sa
 from pydantic import BaseModel
 
+from bot.state.content import Content
 from bot.state.database import State, insert_new
 from bot.state.tables.questions import questions, threads
 from tools.results import Json
@@ -25,6 +26,7 @@ class Question(BaseModel, frozen=True):
     text: str
     asked_at: float
     turned_away: Literal["", "rate", "backlog", "length"] = ""
+    content: Content = Content()
 
     @property
     def is_bare(self) -> bool:

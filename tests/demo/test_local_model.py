@@ -16,6 +16,7 @@ from bot.demo.local_prompt import Prompt
 from bot.demo.shop import GRANTS, build_shop
 from bot.model.chat import write_message
 from bot.model.messages import Message, ModelError, Usage
+from bot.state.questions import Question
 from tests.scripted import check_request
 from tools.calls.dispatch import declarations, run_tool
 from tools.context.descriptions import Descriptions
@@ -79,7 +80,7 @@ def talk(scoped, model, question="How many products?", *, catalog=True, after=No
         return [Message(role="tool", call_id=i, text=c) for i, c in contents.items()], Usage()
 
     system = prompt.system_message("SQLite", scoped.overview(question).stable * catalog, "")
-    asked = prompt.question_message(question, "Today is Monday.", [])
+    asked = prompt.question_message(Question.model_construct(text=question), "Today is Monday.", [])
     answer = converse(after or [system, asked], complete, run_tools, Limits(rounds=rounds), Usage())
     return [*answer.messages, answer.reply.message]
 
@@ -107,7 +108,14 @@ def test_without_a_catalog_the_tables_are_looked_up(scoped):
 def test_follow_up_sees_the_earlier_query(scoped):
     writer = Writer(COUNT, "Twelve.", COUNT, "Three.")
     model = writing(writer)
-    talk(scoped, model, after=[*talk(scoped, model), prompt.question_message("And tea?", "", [])])
+    talk(
+        scoped,
+        model,
+        after=[
+            *talk(scoped, model),
+            prompt.question_message(Question.model_construct(text="And tea?"), "", []),
+        ],
+    )
     assert writer.shown(2).endswith(f"How many products?\n```sql{COUNT}\n```\nAnd tea?")
 
 

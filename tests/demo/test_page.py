@@ -34,6 +34,7 @@ from tests.demo.test_slack_blocks import (
 from tests.demo.test_slack_delivery import open_on_command, plain_bolt
 from tests.rig import ADMIN, ASKER, SALES, Rig
 from tests.scripted import calls, says
+from tests.tools.workbooks import workbook
 from tools.errors import SetupError
 
 HOSTILE = "<img src=x onerror=alert(1)><script>alert(2)</script>"
@@ -87,6 +88,7 @@ def visiting(window, url):
     finally:
         for event, listener in listeners.items():
             window.remove_listener(event, listener)
+        window.evaluate("sessionStorage.clear()")
         window.goto("about:blank")
     assert faults == []
 
@@ -462,3 +464,58 @@ def test_an_answer_is_run_again_and_a_complaint_becomes_a_definition(bot, window
         tab.get_by_role("textbox", name="Meaning").fill("Without tax.")
         press(tab, "Save", "#modal")
         expect(tab.locator("#modal")).to_contain_text("defined for channels granted orders")
+
+
+def test_a_workbook_is_compared_with_actuals_and_used_again(window, bot):
+    rows = [["Budget"], [], ["Customer", "Plan"], ["Alder Books", 150], ["Birch Tools", 60]]
+    sql = """SELECT customer, plan, sum(total) AS actual FROM budget
+        JOIN customers c ON name = customer JOIN orders ON customer_id = c.id GROUP BY 1, 2"""
+    bot.model.script(
+        calls(
+            "run_query", sql=sql, chart={"kind": "bar", "x": "customer", "y": ["plan", "actual"]}
+        ),
+        says("Actuals came to {{sum(r1.actual)}}."),
+        calls(
+            "run_query",
+            sql="SELECT sum(plan) + sum(extra) AS plan FROM budget JOIN pasted USING (customer)",
+        ),
+        says("That plan is {{r2.plan}}."),
+    )
+    with (
+        Page(bot.slack, model_note=str, suggestions=[], people=[ASKER]) as page,
+        visiting(window, page.url) as tab,
+    ):
+        expect(tab.locator("#title")).to_have_text("#sales")
+        file = {"name": "budget.xlsx", "mimeType": "application/zip", "buffer": workbook(Plan=rows)}
+        tab.locator("#channel-form input[type=file]").set_input_files(file)
+        send(tab, "compare this with actuals")
+        replies = tab.locator("#replies")
+        expect(replies).to_contain_text("Actuals came to 245.75.")
+        expect(replies).to_contain_text('Read budget.xlsx, sheet "Plan", as budget: 2 rows')
+        expect(replies.locator("svg").first).to_be_visible()
+
+        tab.locator("#thread-text").evaluate(
+            """(box, cells) => {
+                const clipboardData = new DataTransfer();
+                clipboardData.setData("text/plain", cells);
+                box.dispatchEvent(new ClipboardEvent("paste", { clipboardData }));
+            }""",
+            "customer\textra\nAlder Books\t5\n",
+        )
+        send(tab, "and with this?", "Reply")
+        expect(replies).to_contain_text("That plan is 155.")
+
+
+def test_a_reload_keeps_the_place_and_each_thread_its_draft(tab, rig):
+    for said in ("first", "second"):
+        rig.slack.say("C1", "U2", said, files=[rig.slack.upload("a.csv", b"1") | {"title": "Q1"}])
+    opener, box = tab.get_by_role("button", name="Reply in thread"), tab.locator("#thread-text")
+    opener.first.click()
+    box.fill("for the first")
+    opener.last.click()
+    expect(box).to_have_value("")
+    opener.first.click()
+    tab.reload()
+    expect(tab.locator("#replies")).to_contain_text("first")
+    expect(tab.locator("#replies .file strong")).to_have_text("Q1")
+    expect(box).to_have_value("for the first")

@@ -14,6 +14,7 @@ from bot.state import tables
 from bot.state.database import State
 from bot.state.moves import copy_state
 from bot.state.tables.access import breakages, roles
+from bot.state.tables.questions import attachments
 from bot.state.work import owe
 from tests.rig import ASKER, SALES
 from tests.scripted import says
@@ -97,6 +98,11 @@ def test_a_copy_has_every_row_takes_new_ones_and_is_never_made_over_others(tmp_p
     with closing(State(restore(tmp_path / "old.db"))) as old, closing(State(empty)) as new:
         old.write(roles.insert().values(name="sales", grants=[]))
         old.write(breakages.insert().values(holder=SALES, source="default", fingerprint="0"))
+        old.write(
+            attachments.insert().values(
+                question="q", key="F", ts="1", user="U", note="", parquet=b"\0\xff"
+            )
+        )
         assert all(copy_state(old, new).values())
         assert contents(new) == contents(old)
 

@@ -17,7 +17,7 @@ from tools.context.scoped_catalog import ScopedCatalog
 from tools.errors import ToolError
 from tools.results import Json, QueryLimits
 
-__all__ = ["TOOLS", "Tool", "ToolOutput", "declarations", "read_arguments", "run_tool"]
+__all__ = ["TOOLS", "Tool", "ToolOutput", "declarations", "read_arguments", "read_call", "run_tool"]
 
 TOOLS: tuple[type[Tool], ...] = (ListTables, DescribeTable, RunQuery, FindValues)
 WHICH_SOURCE = "Needed only if several sources have a table of that name."
@@ -48,7 +48,7 @@ def run_tool(
 ) -> ToolOutput:
     """Whatever is wrong with the call comes back as data for the model."""
     try:
-        return _read_call(name, arguments or "", tools).run(catalog, limits)
+        return read_call(name, arguments or "", tools).run(catalog, limits)
     except ToolError as error:
         return failed(error, catalog, "Tool call")
 
@@ -67,7 +67,7 @@ def read_arguments(arguments: str) -> Json:
     return fields or {}
 
 
-def _read_call(name: str, arguments: str, tools: Sequence[type[Tool]]) -> Tool:
+def read_call(name: str, arguments: str, tools: Sequence[type[Tool]]) -> Tool:
     known = {tool.name: tool for tool in tools}
     if name not in known:
         raise ToolError(

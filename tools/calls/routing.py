@@ -3,8 +3,10 @@
 import json
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
-from tools.calls.dispatch import read_arguments, run_tool
+from tools.calls.dispatch import read_arguments, read_call, run_tool
 from tools.calls.list_tables import ListTables
+from tools.calls.on_files import ONLY_HERE, Files, files_named, run_alone, run_joined
+from tools.calls.propose_schedule import ProposeSchedule
 from tools.calls.tool import Tool, ToolOutput
 from tools.context.scoped_catalog import ScopedCatalog
 from tools.errors import ToolError
@@ -26,11 +28,19 @@ def run_on_sources(
     limits: QueryLimits,
     tools: Sequence[type[Tool]],
     why_unreadable: Callable[[Iterable[str]], ToolError | None],
+    files: Files,
 ) -> tuple[ToolOutput, dict[str, ToolOutput]]:
     """What the model gets, and each source's part in that."""
     fields: Json = {}
     try:
         fields = read_arguments(arguments)
+        dialects = [catalog.scope.source.dialect for catalog in catalogs.values()]
+        own, names_others = files_named(fields, files, dialects)
+        if own and name == ProposeSchedule.name:
+            raise ToolError("invalid", ONLY_HERE)
+        tables = [files[table]() for table in own]
+        if own and not names_others:
+            return run_alone(name, arguments, tables, limits, tools), {}
         if named := str(fields.get("source") or "").strip().lower().replace("-", "_"):
             if named not in catalogs:
                 known = ", ".join(catalogs)
@@ -41,7 +51,10 @@ def run_on_sources(
             parts = {s: run_tool(name, arguments, c, limits, tools) for s, c in catalogs.items()}
             return _merged(parts, limits.bytes), parts
         source = _source_of(fields, catalogs)
-        output = run_tool(name, arguments, catalogs[source], limits, tools)
+        if own:
+            output = run_joined(read_call(name, arguments, tools), tables, catalogs[source], limits)
+        else:
+            output = run_tool(name, arguments, catalogs[source], limits, tools)
         if output.failure == "missing":
             scope = catalogs[source].scope
             if cause := why_unreadable(_tables(fields, scope) - _found(fields, scope)):

@@ -1,5 +1,6 @@
 """The tool that runs the model's SQL."""
 
+from collections.abc import Callable
 from typing import Any, ClassVar
 
 from pydantic import Field, SkipValidation
@@ -28,8 +29,11 @@ class RunQuery(Tool):
     )
 
     def run(self, catalog: ScopedCatalog, limits: QueryLimits) -> ToolOutput:
+        return self.run_with(catalog, lambda: catalog.scope.query(self.sql, limits))
+
+    def run_with(self, catalog: ScopedCatalog, query: Callable[[], Result]) -> ToolOutput:
         try:
-            result = catalog.scope.query(self.sql, limits)
+            result = query()
         except ToolError as error:
             return failed(error, catalog, "Query", self.sql)
         result.source, result.units = catalog.scope.source.name, catalog.units(result)

@@ -22,4 +22,4 @@ MODULES = {
 }
 
 # The drivers that are extras of datadesk, by the extra's name, which is also the module's.
-DRIVERS = {"postgresql": "psycopg", "mysql": "pymysql", "duckdb": "duckdb"}
+DRIVERS = {"postgresql": "psycopg", "mysql": "pymysql"}

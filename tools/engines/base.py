@@ -3,6 +3,7 @@
 import re
 import secrets
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import ClassVar
 from urllib.parse import quote, quote_plus
@@ -15,6 +16,7 @@ from tools.guard.syntax import Syntax
 from tools.results import QueryLimits
 from tools.sources.catalog import Catalog
 from tools.sources.relations import Relation
+from tools.sql.written_rows import Values, as_values
 
 CATALOG_LIMITS = QueryLimits(seconds=120)
 LOGIN_ADVICE = "For one that can only read what is granted, run: datadesk grants-sql"
@@ -63,6 +65,7 @@ class Engine(ABC):
     tested: ClassVar[bool] = True
     refresh_seconds: ClassVar[float] = 2
     catalog_seconds: ClassVar[float] = CATALOG_LIMITS.seconds
+    statement_bytes: ClassVar[int] = 100_000_000  # The most that a joined file may add.
     connect_seconds: float = 5
 
     def __init__(self, target: Target) -> None:
@@ -78,6 +81,10 @@ class Engine(ABC):
     @abstractmethod
     def run(self, sql: str, relations: list[Relation], limits: QueryLimits) -> Rows:
         """Runs SQL read-only. Where the engine can tell, it may read these relations only."""
+
+    def rows_sql(self, columns: Sequence[Values]) -> str:
+        """A SELECT of these rows, which reads no table."""
+        return as_values(columns, self.syntax)
 
     def ping(self, limits: QueryLimits) -> None:
         """Raises if the database is down."""

@@ -1,5 +1,7 @@
 """DuckDB. Its side of the wall is in duckdb_worker.py."""
 
+import json
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -8,6 +10,7 @@ from tools.guard import functions
 from tools.guard.keywords import SESSION_WORDS, words
 from tools.guard.syntax import POSTGRES_STRING, Syntax
 from tools.sources.catalog import Routines
+from tools.sql.written_rows import Values, checked_literal
 
 
 class DuckDB(Embedded):
@@ -33,6 +36,13 @@ class DuckDB(Embedded):
         files = (self.path, Path(f"{self.path}.wal"))
         stats = [file.stat() for file in files if file.exists()]
         return [(stat.st_ino, stat.st_mtime_ns, stat.st_size) for stat in stats]
+
+    def rows_sql(self, columns: Sequence[Values]) -> str:
+        return "SELECT " + ", ".join(
+            f"unnest({checked_literal(json.dumps(one.cells), self.syntax)}::JSON::VARCHAR[])"
+            f"::{one.type} AS {one.name}"
+            for one in columns
+        )
 
     def read_routines(self, found: dict[str, Any]) -> Routines:
         """A macro takes the place of a built-in function, or of an operator, of the same name."""

@@ -1,8 +1,9 @@
 """MySQL and MariaDB. Each query gets a new, read-only session, so nothing carries over."""
 
+import json
 import socket
 import ssl
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from functools import partial
 from typing import Any
@@ -25,6 +26,7 @@ from tools.guard.syntax import BACKSLASH_STRING, BACKTICKED, Syntax
 from tools.results import QueryLimits
 from tools.sources.catalog import Catalog
 from tools.sources.relations import Relation
+from tools.sql.written_rows import Values, checked_literal
 
 LARGEST_ROW = 8 * 2**20
 
@@ -51,6 +53,7 @@ class _Connection(pymysql.Connection):
 class MySQL(Engine):
     label = "MySQL"
     refresh_seconds = 5
+    statement_bytes = 16_000_000  # MariaDB's usual max_allowed_packet.
     syntax = Syntax(
         dialect="mysql",
         case="exact",
@@ -87,6 +90,18 @@ class MySQL(Engine):
                 if any(code in mysql_errors.TOO_LARGE for _, code, _ in cursor.fetchall()):
                     raise too_large()
             return rows
+
+    def rows_sql(self, columns: Sequence[Values]) -> str:
+        rows = json.dumps(
+            list(zip(*(one.cells for one in columns), strict=True)), separators=(",", ":")
+        )
+        # A binary collation can be compared with any other. The LIMIT gets the rows an index.
+        outputs = ", ".join(
+            f"{one.name} {_type(one, self.syntax)} PATH '$[{place}]'"
+            for place, one in enumerate(columns)
+        )
+        table = f"JSON_TABLE({checked_literal(rows, self.syntax)}, '$[*]' COLUMNS ({outputs}))"
+        return f"SELECT * FROM {table} v LIMIT {len(columns[0].cells)}"
 
     def checks_reads(self, catalog: Catalog) -> bool:
         with self._session(CATALOG_LIMITS) as cursor:
@@ -176,6 +191,14 @@ def _tls(mode: str, files: dict[str, str]) -> ssl.SSLContext:
     if "cert" in files:
         context.load_cert_chain(files["cert"], files.get("key"))
     return context
+
+
+def _type(column: Values, syntax: Syntax) -> str:
+    if column.type != "VARCHAR":
+        return column.type_in(syntax)
+    longest = max(1, *(len(cell or "") for cell in column.cells))
+    kind = f"VARCHAR({longest})" if longest < 500 else "LONGTEXT"
+    return f"{kind} CHARACTER SET utf8mb4 COLLATE utf8mb4_bin"
 
 
 def _restrict(cursor: SSCursor, mariadb: bool, limits: QueryLimits) -> None:

@@ -1,5 +1,7 @@
 """PostgreSQL. A query runs in a read-only transaction, whose locks tell what it has read."""
 
+from collections.abc import Sequence
+
 from tools.engines import postgresql_catalog, postgresql_query
 from tools.engines.base import CATALOG_LIMITS, Engine, Target, caps
 from tools.engines.postgresql_session import Sessions
@@ -11,6 +13,7 @@ from tools.guard.syntax import POSTGRES_STRING, Syntax
 from tools.results import QueryLimits
 from tools.sources.catalog import Catalog
 from tools.sources.relations import Relation
+from tools.sql.written_rows import Values, checked_literal
 
 
 class PostgreSQL(Engine):
@@ -55,6 +58,13 @@ class PostgreSQL(Engine):
                 connection.execute("SET LOCAL max_parallel_workers_per_gather = 0")
             return postgresql_query.run(connection, sql, relations, caps(limits), self._locks)
 
+    def rows_sql(self, columns: Sequence[Values]) -> str:
+        arrays = ", ".join(
+            f"{checked_literal(_array(one.cells), self.syntax)}::{one.type_in(self.syntax)}[]"
+            for one in columns
+        )
+        return f"SELECT * FROM unnest({arrays}) v({', '.join(one.name for one in columns)})"
+
     def warnings(self) -> list[str]:
         with self._sessions.transaction(CATALOG_LIMITS) as connection:
             return postgresql_catalog.warnings(connection)
@@ -65,6 +75,11 @@ class PostgreSQL(Engine):
 
     def close(self) -> None:
         self._sessions.close()
+
+
+def _array(cells: Sequence[str | None]) -> str:
+    escaped = (cell and cell.replace("\\", "\\\\").replace('"', '\\"') for cell in cells)
+    return "{" + ",".join("NULL" if cell is None else f'"{cell}"' for cell in escaped) + "}"
 
 
 ENGINE = PostgreSQL

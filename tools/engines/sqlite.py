@@ -1,8 +1,13 @@
 """SQLite. Its side of the wall is in sqlite_worker.py."""
 
+from collections.abc import Sequence
+
 from tools.engines.embedded import Embedded
 from tools.guard import functions
 from tools.guard.syntax import BACKTICKED, DOUBLE_QUOTED, PLAIN_STRING, Syntax
+from tools.sql.written_rows import Values, checked_literal
+
+_TYPES = {"BIGINT": "INTEGER", "VARCHAR": "TEXT", "DATE": "TEXT", "TIMESTAMP": "TEXT"}
 
 
 class SQLite(Embedded):
@@ -19,6 +24,23 @@ class SQLite(Embedded):
         in_reads_table=True,
         ctes_always_recursive=True,
     )
+
+    statement_bytes = 20_000_000
+
+    def rows_sql(self, columns: Sequence[Values]) -> str:
+        cells = (
+            ["NULL" if cell is None else checked_literal(cell, self.syntax) for cell in one.cells]
+            for one in columns
+        )
+        rows = "),(".join(map(",".join, zip(*cells, strict=True)))
+        outputs = ", ".join(
+            f"CAST(column{place} AS {_TYPES.get(one.type, 'REAL')}) AS {one.name}"
+            for place, one in enumerate(columns, 1)
+        )
+        # The planner takes a recursive query for large, and so builds an index for the join.
+        # It takes a list of over 32,767 rows for tiny, and would scan the view for each.
+        recursive = f"SELECT {outputs} FROM (VALUES ({rows})) UNION ALL SELECT * FROM v WHERE 0"
+        return f"WITH RECURSIVE v AS ({recursive}) SELECT * FROM v"
 
 
 ENGINE = SQLite

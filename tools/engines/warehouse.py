@@ -48,6 +48,7 @@ class Warehouse(Engine):
     refresh_seconds = 300
     catalog_seconds = 900  # It takes a few statements for each relation.
     connect_seconds = 30
+    statement_bytes = 900_000
 
     package: ClassVar[str]  # What to install.
     driver: ClassVar[str | None] = None  # For a URL that names none.

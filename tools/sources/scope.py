@@ -1,6 +1,7 @@
 """A source as one channel sees it."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Protocol
 
@@ -16,6 +17,7 @@ from tools.sources.catalog import Catalog
 from tools.sources.grant_names import rules_by_view, spellings
 from tools.sources.grants import Grant, Rule
 from tools.sources.relations import Relation
+from tools.sql.written_rows import Values
 
 
 class Database(Protocol):
@@ -25,6 +27,9 @@ class Database(Protocol):
 
     def run(self, sql: str, relations: list[Relation], limits: QueryLimits) -> tuple[Rows, float]:
         """Runs SQL that may read these relations only. Gives its rows, and how long it took."""
+
+    def rows_sql(self, columns: Sequence[Values]) -> str:
+        """A SELECT of these rows."""
 
 
 class Scope:
@@ -84,8 +89,14 @@ class Scope:
         """The guard alone. Gives the names of what the statement reads."""
         return [relation.name for relation in check(sql, self.granted).relations]
 
-    def query(self, sql: str, limits: QueryLimits) -> Result:
+    def query(self, sql: str, limits: QueryLimits, filled: Mapping[str, str] = {}) -> Result:
+        """`filled` has parts of the statement, each with our own SQL to put in its place."""
         checked = check(sql, self.granted)
+        if filled:
+            errors = checked.for_errors
+            checked = replace(
+                checked, sql=_fill(checked.sql, filled), for_errors=lambda: _fill(errors(), filled)
+            )
         relations = [self._catalog.relations[relation.name] for relation in checked.relations]
         try:
             rows, seconds = self.source.run(checked.sql, relations, limits)
@@ -129,6 +140,12 @@ class Scope:
         except ToolError as plain:
             return plain
         return without_data("an error" if ROW in str(error).lower() else str(error))
+
+
+def _fill(sql: str, filled: Mapping[str, str]) -> str:
+    if sql and not all(part in sql for part in filled):
+        raise ToolError("invalid", "The file cannot be joined in this way. Use a plain JOIN.")
+    return re.sub("|".join(map(re.escape, filled)), lambda part: filled[part[0]], sql)
 
 
 def _is_about_rows(error: ToolError) -> bool:

@@ -4,7 +4,7 @@ import math
 import re
 import threading
 import time
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from importlib import import_module
@@ -27,6 +27,7 @@ from tools.sources.catalog_cache import CatalogCache
 from tools.sources.grants import Grant
 from tools.sources.relations import Relation
 from tools.sources.scope import Scope
+from tools.sql.written_rows import Values
 from tools.wording import source_setting
 
 ATTEMPTS = 3
@@ -156,6 +157,18 @@ class Source:
                     raise (error if refused else absent(gone or names)) from None
                 if not (refused and current):
                     _pause(wait)
+
+    def rows_sql(self, columns: Sequence[Values]) -> str:
+        room = self._engine.statement_bytes
+        # The first test is quick, and spares writing out what can never fit.
+        fits = sum(len(cell or "") + 1 for column in columns for cell in column.cells) < room
+        if not fits or len((sql := self._engine.rows_sql(columns)).encode()) > room:
+            raise ToolError(
+                "invalid",
+                f"The file is too large to join: {self.label} takes {room:,} bytes in a statement. "
+                "Name fewer of its columns, or query the file and the database separately.",
+            )
+        return sql
 
     def layers(self) -> str:
         """Which layers of the wall are in force, for an operator."""

@@ -15,6 +15,23 @@ def tables_named(sql: str, dialect: str) -> set[str]:
     return {name for name in names if name and name.lower() not in ctes}
 
 
+def columns_named(sql: str, dialect: str) -> set[str] | None:
+    """In lower case. None if the statement can use columns that it does not name."""
+    if not (tree := _parsed(sql, dialect)):
+        return None
+    stars = (star for star in tree.find_all(exp.Star) if not isinstance(star.parent, exp.Count))
+    by_place = any(
+        isinstance(table.args.get("alias"), exp.TableAlias) and table.args["alias"].columns
+        for table in tree.find_all(exp.Table)
+    )
+    natural = any(join.method == "NATURAL" for join in tree.find_all(exp.Join))
+    tables = {table.alias_or_name.lower() for table in tree.find_all(exp.Table)}
+    whole_row = any(not c.table and c.name.lower() in tables for c in tree.find_all(exp.Column))
+    if any(stars) or by_place or natural or whole_row or tree.find(exp.Columns, exp.Pivot):
+        return None
+    return {node.name.lower() for node in tree.find_all(exp.Identifier)}
+
+
 def names_and_values(sql: str, dialect: str) -> tuple[set[str], set[str]]:
     """Its identifiers and its literals, in lower case."""
     tree = _parsed(sql, dialect) or exp.Literal.string(sql)

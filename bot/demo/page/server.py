@@ -1,9 +1,11 @@
 """The page's server. Whoever opens it can act as an admin, so it answers this machine alone."""
 
+import csv
 import io
 import os
 import socket
 import threading
+from base64 import b64decode
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any, Self
@@ -16,6 +18,7 @@ from werkzeug.exceptions import HTTPException
 from bot.demo.page import text
 from bot.demo.page.screen import GUEST, HOME, names_in, person, screen
 from bot.demo.slack import ApiError, NotAcknowledged, StandIn
+from bot.demo.slack.user_actions import pasted_table
 from tools.errors import SetupError
 from tools.results import Json
 
@@ -31,6 +34,7 @@ HEADERS = {
 }
 PICTURES = (".png", ".jpg", ".jpeg", ".gif")
 MAX_MESSAGE = 4_000
+MAX_REQUEST = 150_000_000  # A file of 100 MB, in Base64.
 
 
 @dataclass(frozen=True)
@@ -83,7 +87,7 @@ class Page:
 
     def _app(self) -> Flask:
         app = Flask(__name__)
-        app.config.update(TRUSTED_HOSTS=["127.0.0.1", "localhost"], MAX_CONTENT_LENGTH=100_000)
+        app.config.update(TRUSTED_HOSTS=["127.0.0.1", "localhost"], MAX_CONTENT_LENGTH=MAX_REQUEST)
         app.add_url_rule("/", "index", lambda: app.send_static_file("index.html"))
         app.get("/screen")(self._screen)
         app.get("/files/<file_id>")(self._file)
@@ -160,7 +164,8 @@ class Page:
         channel = slack.channels[asked["place"]]
         if user not in channel.members:
             raise ValueError(f"{slack.users[user].name} is not in this channel.")
-        if not 0 < len(typed) <= MAX_MESSAGE:
+        shared = self._shared(asked)
+        if len(typed) > MAX_MESSAGE or not (typed or shared):
             raise ValueError(f"A message has 1 to {MAX_MESSAGE:,} characters.")
         sent = text.as_sent(typed, names_in(slack))
         if typed.startswith("/"):
@@ -174,8 +179,21 @@ class Page:
         mention = f"<@{slack.bot_user_id}>"
         if asked.get("mention") and channel.kind != "im" and mention not in sent:
             sent = f"{mention} {sent}"
-        ts = slack.say(channel.id, user, sent, thread_ts or None)
+        ts = slack.say(channel.id, user, sent, thread_ts or None, **shared)
         return {"thread": thread_ts or ts} if mention in sent or channel.kind == "im" else {}
+
+    def _shared(self, asked: Json) -> Json:
+        """The fields that Slack gives a message for its files and pasted tables."""
+        files = [
+            self._slack.upload(file["name"], b64decode(file["content"]))
+            for file in asked.get("files", [])
+        ]
+        tables = [
+            pasted_table(csv.reader(io.StringIO(cells), delimiter="\t"))
+            for cells in asked.get("tables", [])
+        ]
+        fields = {"subtype": files and "file_share", "files": files, "attachments": tables}
+        return {name: value for name, value in fields.items() if value}
 
     def _change_audience(self, what: str, user: str, asked: Json) -> None:
         slack, on = self._slack, bool(asked["on"])

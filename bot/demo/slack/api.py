@@ -34,6 +34,7 @@ METHODS = {
     "conversations.open": Method(directory.open_conversation, 50, "im:write"),
     "users.info": Method(directory.user_info, 100, "users:read"),
     "users.list": Method(directory.list_users, 20, "users:read"),
+    "files.info": Method(uploads.info, 100, "files:read"),
     "files.getUploadURLExternal": Method(uploads.begin, 100, "files:write"),
     "files.completeUploadExternal": Method(uploads.complete, 100, "files:write"),
     "views.open": Method(views.open_modal, 100),
@@ -84,6 +85,16 @@ class Api:
         if after == "hang":
             self.closing.wait()
         return _failure(name, {"500": "http_500", "hang": "drop"}.get(after, after))
+
+    def download(self, id: str, token: str) -> tuple[int, str, bytes]:
+        """A status, a type and a body. Without the right to a file, Slack gives a sign-in page."""
+        self._wait_if_held("files.info", {"file": id}, after_effect=False)
+        self.calls.append(Call("download", {"file": id}, None))
+        if token != self.slack.bot_token or "files:read" not in self.slack.scopes:
+            return 200, "text/html; charset=utf-8", b"<!DOCTYPE html><title>Sign in</title>"
+        if not (file := self.slack.uploads.get(id)):
+            return 404, "text/html; charset=utf-8", b""
+        return 200, "application/octet-stream", file.content
 
     def close(self) -> None:
         self.closing.set()

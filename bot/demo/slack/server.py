@@ -73,16 +73,25 @@ class Handler(BaseHTTPRequestHandler):
         body = self.rfile.read(length)
         if len(body) < length or not (reply := self._answer(body)):
             return
-        content = json.dumps(reply.body).encode()
-        self.send_response_only(reply.status)
-        self.send_header("Content-Type", "application/json; charset=utf-8")
-        self.send_header("Content-Length", str(len(content)))
-        for name, value in reply.headers.items():
-            self.send_header(name, value)
+        kind = "application/json; charset=utf-8"
+        self._send(reply.status, kind, json.dumps(reply.body).encode(), reply.headers)
+
+    def do_GET(self) -> None:
+        if not self.path.startswith("/files-pri/"):
+            return self.do_POST()
+        token = self.headers.get("Authorization", "").removeprefix("Bearer ")
+        return self._send(*self.server.api.download(self.path.split("/")[2], token), {})
+
+    def _send(self, status: int, kind: str, content: bytes, headers: dict[str, str]) -> None:
+        self.send_response_only(status)
+        for name, value in {
+            "Content-Type": kind,
+            "Content-Length": len(content),
+            **headers,
+        }.items():
+            self.send_header(name, str(value))
         self.end_headers()
         self.wfile.write(content)
-
-    do_GET = do_POST
 
     def _answer(self, body: bytes) -> HttpReply | None:
         url = urlsplit(self.path)

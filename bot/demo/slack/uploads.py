@@ -1,4 +1,4 @@
-"""The three steps of a file upload."""
+"""The three steps of the app's upload, and its download of a person's."""
 
 import mimetypes
 import time
@@ -41,7 +41,7 @@ def complete(slack: Workspace, args: Json) -> Json:
             raise ApiError("file_not_found")
         file.title = entry.get("title") or file.name
         files.append(file)
-    shown = [_describe(slack, file) for file in files]
+    shown = [describe(slack, file) for file in files]
     if args.get("channel_id"):
         channel = writable(slack, slack.visible(args["channel_id"]).id)
         text = args.get("initial_comment", "")
@@ -58,13 +58,22 @@ def complete(slack: Workspace, args: Json) -> Json:
     return {"files": shown}
 
 
-def _describe(slack: Workspace, file: File) -> Json:
+def info(slack: Workspace, args: Json) -> Json:
+    if not (file := slack.uploads.get(args.get("file", ""))):
+        raise ApiError("file_not_found")
+    return {"file": describe(slack, file)}
+
+
+def describe(slack: Workspace, file: File) -> Json:
     return {
         "id": file.id,
         "name": file.name,
         "title": file.title,
         "size": file.length,
         "mimetype": mimetypes.guess_type(file.name)[0] or "application/octet-stream",
+        "mode": "hosted",
+        "is_external": False,
+        "url_private": f"{slack.base_url}/files-pri/{file.id}",
         "permalink": f"{slack.base_url}/files/{file.id}",
         **({"alt_txt": file.alt_text} if file.alt_text else {}),
     }

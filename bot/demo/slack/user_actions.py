@@ -1,9 +1,11 @@
 """What people do in the workspace, other than use the app's controls."""
 
+import time
 from collections.abc import Iterable
 from typing import Any
 
-from bot.demo.slack.records import Channel, Kind, User
+from bot.demo.slack.records import Channel, File, Kind, User, new_id
+from bot.demo.slack.uploads import describe
 from bot.demo.slack.workspace import Workspace
 from tools.results import Json
 
@@ -117,6 +119,17 @@ class UserActions(Workspace):
             self._events[channel, message["ts"]] = self.store(place, message)
             return str(message["ts"])
 
+    def upload(self, name: str, content: bytes) -> Json:
+        """A person's file, for the `files` of a message."""
+        file = File(new_id("F"), name, len(content), title=name, content=content)
+        file.completed = time.monotonic()
+        self.uploads[file.id] = file
+        return describe(self, file)
+
+    def delete_file(self, id: str) -> None:
+        del self.uploads[id]
+        self.emit({"type": "file_deleted", "file_id": id})
+
     def redeliver(self, channel: str, ts: str) -> None:
         for payload in self._events[channel, ts]:
             self.send_event(payload, first_retry=1)
@@ -141,3 +154,9 @@ class UserActions(Workspace):
         place = self.channels[channel]
         event = {"type": name, "user": user, "channel": channel, "team": self.users[user].team}
         self.emit({**event, "channel_type": "C" if place.kind == "channel" else "G"}, place)
+
+
+def pasted_table(rows: Iterable[Iterable[str]]) -> Json:
+    """One of a message's `attachments`, as Slack makes it of cells from a spreadsheet."""
+    cells = [[{"type": "raw_text", "text": cell} for cell in row] for row in rows]
+    return {"fallback": "[no preview available]", "blocks": [{"type": "table", "rows": cells}]}

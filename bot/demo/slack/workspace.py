@@ -19,7 +19,11 @@ from bot.demo.slack.records import (
 from tools.results import Json
 
 STATUS_SECONDS = 120
-EVENT_SCOPES = {"app_mention": "app_mentions:read", "user_change": "users:read"}
+EVENT_SCOPES = {
+    "app_mention": "app_mentions:read",
+    "user_change": "users:read",
+    "file_deleted": "files:read",
+}
 
 
 class Workspace(EventSender):

@@ -22,6 +22,7 @@ MESSAGE_CHARACTERS = 10_000
 ANSWER_CHARACTERS = 6_000
 SHORT_BYTES = 2_700  # With the receipt, under the length at which Slack splits plain text.
 ORIGIN_CHARACTERS = 750
+NOTE_CHARACTERS, MOST_NOTES = 2_800, 15
 IN_A_FIGURE = "0123456789.,' \u00a0\u202f"
 SHORTENED = "This is shortened. The whole answer is attached to the thread as a file."
 
@@ -29,6 +30,7 @@ SHORTENED = "This is shortened. The whole answer is attached to the thread as a 
 def final_reply(question: Question, outcome: Outcome, verifier: str = "") -> Draft:
     body, text, shortened = _body(outcome)
     notes = [f"⚠ {warning}" for warning in warnings(outcome)]
+    notes = _within([*notes, *outcome.notes], NOTE_CHARACTERS)
     if verifier:
         notes.append(f"✓ This query was verified by {verifier}, and ran afresh with no model.")
     notes.append(" · ".join(filter(None, [receipt(outcome), f"Reference {question.id}"])))
@@ -80,6 +82,14 @@ def _body(outcome: Outcome) -> tuple[Json, str, bool]:
         if len(text := as_plain(block)) <= ANSWER_CHARACTERS + 2:
             return block, text, part != whole
         most //= 2
+
+
+def _within(notes: list[str], room: int) -> list[str]:
+    """Each is shortened alike, since a workbook can have a note for each of many sheets."""
+    if sum(map(len, notes)) <= room and len(notes) <= MOST_NOTES:
+        return notes
+    share = max(room // len(notes), 30)
+    return [clip("\n".join(clip(note, share) for note in notes), room)]
 
 
 def _traced(outcome: Outcome) -> str:
@@ -146,7 +156,9 @@ def _buttons(question: Question, outcome: Outcome) -> Sequence[Json]:
         (has_rows, "Download CSV", "download_csv"),
         (has_rows, "Re-run", "rerun"),
         (
-            has_rows and asked and not (outcome.proposals or outcome.correction),
+            has_rows
+            and asked
+            and not (outcome.proposals or outcome.correction or outcome.reads_files),
             "Schedule",
             "open_schedule",
         ),

@@ -29,7 +29,8 @@ def as_typed(text: str) -> str:
         if target.startswith(("@", "#", "!")):
             sign = "#" if target[0] == "#" else "@"
             return sign + (label or target[1:]).lstrip("@")
-        return label or target
+        typed_as_is = not label or target.partition(":")[2].lstrip("/") == label or target == label
+        return (label or target) if typed_as_is else f"{label} ({target})"
 
     return _TOKEN.sub(plain, text).replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&")
 

@@ -8,6 +8,7 @@ from bot.access.intake import Intake
 from bot.access.names import is_person
 from bot.agent.prompt import Background
 from bot.slack.directory import SlackDirectory
+from bot.slack.inbound.downloads import Downloads
 from bot.state.questions import Question, earlier_in_thread, require_mentions
 
 
@@ -23,8 +24,9 @@ class BackgroundReader:
             return Background()
         asker = self.audiences.people.best_known(question.user)
         self.audiences.saw(question.channel, guest=asker.guest, outsider=asker.outsider)
+        fetch = Downloads(self.directory.slack).fetch
         if question.ts == question.thread_ts or question.holder != question.channel:
-            return Background(timezone=asker.timezone)
+            return Background(timezone=asker.timezone, fetch=fetch)
 
         asked = [
             one.ts
@@ -40,4 +42,4 @@ class BackgroundReader:
         if not asked and any(is_person(one.user) and one.user != question.user for one in remarks):
             with self.grants.state.begin() as connection:
                 require_mentions(connection, question.channel, question.thread_ts)
-        return Background(timezone=asker.timezone, remarks=remarks)
+        return Background(timezone=asker.timezone, fetch=fetch, remarks=remarks)

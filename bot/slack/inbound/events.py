@@ -8,6 +8,7 @@ from typing import Any
 from slack_bolt import App, BoltResponse
 
 from bot.access.audience import Audiences
+from bot.access.retention import remove_file
 from bot.slack.directory import SlackDirectory
 from bot.state.moves import rename_channel
 from bot.state.work import owe_home
@@ -50,6 +51,10 @@ def listen_to_events(app: App, directory: SlackDirectory, audiences: Audiences) 
     @app.event("user_change")
     def person_changed(event: Payload) -> None:
         audiences.people.heard(directory.read_person(event["user"]))
+
+    @app.event("file_deleted")
+    def file_deleted(event: Payload) -> None:
+        remove_file(state, event["file_id"])
 
     @app.event("app_home_opened")
     def home_opened(event: Payload) -> None:

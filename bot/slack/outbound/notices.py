@@ -14,10 +14,11 @@ from bot.slack.format import blocks
 from bot.slack.format.reply import plan_in_words
 from bot.slack.format.text import clip, escape, mention
 from bot.slack.outbound.poster import Destination, Draft, Poster
+from bot.slack.views.interaction import tell_privately
 from bot.slack.views.requests import request_blocks
 from bot.slack.views.review_list import review_blocks
 from bot.state.database import State
-from bot.state.posts import load_post
+from bot.state.posts import claim_post, load_post
 from bot.state.questions import TERMINAL, Question, load_question, reference
 from tools.results import Json
 
@@ -115,6 +116,12 @@ class Notices:
         said = blocks.marked(f"{mention(asked.user)} chose: {escape(label)}")
         if ts := self._post(self.key, asked.channel, [said], asked.thread_ts):
             self._ask_again(asked, ts, label)
+
+    def hint_to_mention(self, to: Json) -> None:
+        """Once for each person in a thread. Nobody can tell whether Slack showed it."""
+        if claim_post(self.state, self.key, to["channel"]):
+            text = "Others are talking here too, so I now answer only when you mention me."
+            tell_privately(self.poster.slack, text=text, **to)
 
     def tell_of_schedule(self, schedule: str, thread: str) -> None:
         if found := self.schedules.get(schedule):

@@ -52,7 +52,7 @@ class AnswerButtons:
             parts.append(
                 blocks.actions(blocks.button("Correct or retract", "open_amend", question.id))
             )
-        if not (outcome.shown and is_admin):
+        if outcome.reads_files or not (outcome.shown and is_admin):
             return blocks.modal("SQL", parts)
         parts += evidence_choice("Query to verify", outcome)
         label = "If the query behind the answer is right, it can be reused for this question"

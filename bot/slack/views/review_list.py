@@ -107,7 +107,7 @@ class ReviewForms:
     def _sources(self, item: Item) -> list[str]:
         """Those that the answer read come first."""
         _, outcome = self.teaching.answers.get(item.question)
-        read = (result.source for result in outcome.results)
+        read = (result.source for result in outcome.results if result.views)
         return list(dict.fromkeys([*read, *outcome.sources])) or ["default"]
 
     def _source_choice(self, item: Item) -> list[Json]:

@@ -32,8 +32,23 @@ questions = sa.Table(
     Column("is_report", Boolean, nullable=False, server_default=sa.false()),
     # Why an admin should review it: "unanswered" or "marked". Empty once one has.
     Column("concern", Text, nullable=False, server_default="", index=True),
+    Column("content", JSON, nullable=False, server_default="{}"),
     Index("ix_datadesk_questions_thread", "channel", "thread_ts"),
     Index("ix_datadesk_questions_user", "user", "asked_at"),
+)
+
+# A row for each table of a file, or for what could not be read. One with neither is being read.
+attachments = sa.Table(
+    "datadesk_attachments",
+    metadata,
+    Column("seq", Serial, primary_key=True),
+    Column("question", Text, nullable=False, index=True),  # The first that it was read for.
+    Column("key", Text, nullable=False, index=True),  # Like the next two, the `Shared`'s.
+    Column("ts", Text, nullable=False, index=True),
+    Column("user", Text, nullable=False),
+    Column("note", Prose, nullable=False),
+    Column("table", JSON(none_as_null=True)),
+    Column("parquet", sa.LargeBinary),
 )
 
 feedback = sa.Table(

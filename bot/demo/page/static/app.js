@@ -1,6 +1,7 @@
 // Keeps where the person is, polls for what they see there, and sends what they do.
 
 import { blocks } from "./blocks.js";
+import { Composer } from "./composer.js";
 import { byId, h, setText, toast } from "./dom.js";
 import { Log } from "./log.js";
 import { drawMessage } from "./message.js";
@@ -11,6 +12,15 @@ const POLL_MS = 400;
 const GONE = "The demo is not running. Start it again with: datadesk demo";
 const narrow = matchMedia("(max-width: 900px)");
 const at = { user: "", place: "", thread: "" };
+for (const [name, value] of new URLSearchParams(location.hash.slice(1))) {
+  if (Object.hasOwn(at, name)) at[name] = value;
+}
+const composers = {
+  channel: new Composer(byId("channel-form"), (text, mention, more) => say(text, mention, "", more)),
+  thread: new Composer(byId("thread-form"), (text, mention, more) =>
+    say(text, mention, at.thread, more),
+  ),
+};
 const logs = { channel: new Log(byId("messages")), thread: new Log(byId("replies")) };
 const tried = new Set();
 let screen; // The server's last answer.
@@ -50,6 +60,7 @@ async function load(turn) {
   if (turn !== polls) return loading;
   if (query + body === drawnFrom) return;
   drawnFrom = query + body;
+  if (response?.status === 400 && at.user) return go({ user: "", place: "" }); // From another demo.
   if (!body) return setText(byId("note"), GONE);
   screen = JSON.parse(body);
   const me = screen.people.find((person) => person.id === at.user) ?? screen.people[0];
@@ -60,9 +71,16 @@ async function load(turn) {
 
 function go(where) {
   Object.assign(at, { thread: "" }, where);
+  history.replaceState(null, "", `#${new URLSearchParams(at)}`);
+  moveComposers();
   if (at.place === HOME) act("home");
   showMenu(false);
   return refresh();
+}
+
+function moveComposers() {
+  composers.channel.moveTo(`${at.user} ${at.place}`);
+  composers.thread.moveTo(`${at.user} ${at.place} ${at.thread}`);
 }
 
 function showMenu(open) {
@@ -84,9 +102,9 @@ async function closeThread() {
     ?.focus();
 }
 
-async function say(text, mention, thread) {
+async function say(text, mention, thread, more) {
   (thread ? logs.thread : logs.channel).awaitReply();
-  const reply = await act("say", { place: at.place, text, mention, thread });
+  const reply = await act("say", { place: at.place, text, mention, thread, ...more });
   if (reply?.thread && reply.thread !== at.thread) await openThread(reply.thread);
   return reply;
 }
@@ -161,22 +179,6 @@ function draw(me, channel) {
   showModal(screen.modal, base);
 }
 
-for (const form of document.querySelectorAll(".composer")) {
-  const { text, mention } = form.elements;
-  form.addEventListener("submit", async (event) => {
-    event.preventDefault();
-    const typed = text.value;
-    if (!typed.trim()) return;
-    text.value = "";
-    const sent = await say(typed, mention.checked, form.id === "thread-form" ? at.thread : "");
-    if (!sent) text.value ||= typed;
-  });
-  text.addEventListener("keydown", (event) => {
-    if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
-    event.preventDefault();
-    form.requestSubmit();
-  });
-}
 byId("show-menu").addEventListener("click", () => showMenu(true));
 byId("hide-menu").addEventListener("click", () => showMenu(false));
 byId("close-thread").addEventListener("click", closeThread);
@@ -189,4 +191,5 @@ document.addEventListener("keydown", (event) => {
 async function poll() {
   await refresh().finally(() => setTimeout(poll, document.hidden ? 5 * POLL_MS : POLL_MS));
 }
+moveComposers();
 poll();

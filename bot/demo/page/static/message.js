@@ -25,8 +25,8 @@ function file({ id, name, title, size, mimetype, alt_txt }) {
   return h(
     "a",
     { class: "block file", href: `files/${encodeURIComponent(id)}`, download: true },
-    h("strong", {}, name),
-    h("small", {}, `Download · ${amount}`),
+    h("strong", {}, title || name),
+    h("small", {}, `Download${title && title !== name ? ` ${name}` : ""} · ${amount}`),
   );
 }
 
@@ -71,6 +71,7 @@ export function drawMessage(message, base, openThread) {
       message.blocks
         ? blocks(message.blocks, surface)
         : message.text && h("div", { class: "block" }, tree(message.nodes)),
+      message.attachments?.map((each) => blocks(each.blocks ?? [], surface)),
       message.files?.map(file),
       openThread && !message.is_ephemeral && threadLink(message, openThread),
     ),

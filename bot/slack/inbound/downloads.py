@@ -1,0 +1,79 @@
+"""Fetches a file that was shared in a thread. The token goes to Slack's file host alone."""
+
+import time
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import urljoin
+
+import requests
+from urllib3.util import parse_url
+
+from bot.slack.api import SLOWEST_BYTES_PER_SECOND, Slack, SlackFailure
+from bot.slack.network import within
+from bot.state.content import Shared
+from tools.files.tables.limits import check_size, unreadable
+
+NO_SCOPE = "The app may lack the scope files:read. An admin can run: datadesk doctor"
+TRY_AGAIN = "Slack did not hand it over. Please attach it again."
+MOST_REDIRECTS = 3
+
+
+@dataclass(frozen=True)
+class Downloads:
+    slack: Slack
+
+    def fetch(self, shared: Shared, path: Path) -> str:
+        if not shared.address:
+            shared = self._looked_up(shared)
+        seconds = self.slack.timeout + min(shared.size / SLOWEST_BYTES_PER_SECOND, 120)
+        deadline = time.monotonic() + seconds
+        try:
+            within(seconds, lambda: self._save(shared, path, deadline))
+        except (OSError, ValueError):  # Those of requests are among them.
+            raise unreadable(TRY_AGAIN) from None
+        return shared.name
+
+    def _looked_up(self, shared: Shared) -> Shared:
+        try:
+            file = self.slack.call("files.info", retry_seconds=5, file=shared.key)["file"]
+        except SlackFailure as failure:
+            raise unreadable(NO_SCOPE if str(failure) == "missing_scope" else TRY_AGAIN) from None
+        check_size(size := file.get("size") or 0)
+        address = "" if file.get("is_external") else file.get("url_private") or ""
+        return shared.model_copy(update={"name": file["name"], "address": address, "size": size})
+
+    def _save(self, shared: Shared, path: Path, deadline: float) -> None:
+        url, signed = shared.address, {"Authorization": f"Bearer {self.slack.client.token}"}
+        for redirects in range(MOST_REDIRECTS + 1):
+            if not self._is_file_host(url):  # A refused token is sent on to the sign-in page.
+                raise unreadable(NO_SCOPE if redirects else "It is not on Slack's file host.")
+            with requests.get(
+                url, headers=signed, stream=True, allow_redirects=False, timeout=self.slack.timeout
+            ) as response:
+                if response.is_redirect:
+                    url = urljoin(url, response.headers["Location"])
+                    continue
+                is_a_page = response.headers.get("Content-Type", "").startswith("text/html")
+                if response.status_code in (401, 403) or (response.ok and is_a_page):
+                    raise unreadable(NO_SCOPE)
+                response.raise_for_status()
+                with path.open("wb") as file:
+                    for chunk in response.iter_content(2**20):
+                        file.write(chunk)
+                        check_size(file.tell())
+                        if time.monotonic() > deadline:
+                            raise TimeoutError
+                return
+        raise unreadable(TRY_AGAIN)
+
+    def _is_file_host(self, url: str) -> bool:
+        """files.slack.com beside slack.com. A stand-in for Slack has one host for both."""
+        asked, api = parse_url(url), parse_url(self.slack.url)
+        host = (api.host or "").removeprefix("www.")
+        wanted = f"files.{host}" if host in ("slack.com", "slack-gov.com") else api.host
+        return (asked.scheme, asked.auth, asked.host, asked.port) == (
+            api.scheme,
+            None,
+            wanted,
+            api.port,
+        )

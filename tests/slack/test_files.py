@@ -1,0 +1,175 @@
+"""A file as a table of its thread."""
+
+import json
+from types import SimpleNamespace
+
+import pytest
+
+from bot.slack.inbound.downloads import Downloads
+from bot.state.tables.questions import attachments
+from tests.rig import ASKER, FINANCE, OTHER, SALES, SECRET, buttons, words
+from tests.scripted import calls, says
+from tests.slack.test_content import say
+
+BUDGET = b"Customer ID;Plan;Note\n1;150,5;a\n2;50;b\n3;1;c\n4;1;MARKER\n"
+JOIN = """SELECT b.customer_id, b.plan, sum(o.total) AS actual
+FROM budget b JOIN orders o USING (customer_id) GROUP BY 1, 2 ORDER BY 1"""
+
+
+def attach(bot, *turns, file=None, text="compare"):
+    file = file or bot.slack.upload("budget.csv", BUDGET)
+    reply = say(bot, text, *turns or [says("Seen.")], files=[file], subtype="file_share")
+    return file, reply
+
+
+def read_in(bot, thread, sql="SELECT note FROM budget", **where):
+    bot.ask("again", calls("run_query", sql=sql), says("Done."), thread=thread, **where)
+    return bot.model.last_tool_result
+
+
+def stored(bot):
+    bot.parts.state.drop_old_pages()
+    files = (bot.folder / name for name in ("state.db", "state.db-wal"))
+    return b"".join(file.read_bytes() for file in files if file.exists())
+
+
+def test_a_file_is_joined_downloaded_and_used_again_after_a_restart(bot):
+    _, reply = attach(bot, calls("run_query", sql=JOIN), says("Spent {{sum(r1.actual)}}."))
+    assert json.loads(bot.model.last_tool_result)["rows"] == [[1, 150.5, 200.5], [2, 50, 45.25]]
+    assert "MARKER" not in bot.sent_to_model()
+    assert reply["text"].startswith("Spent 245.75.")
+    said = "Read budget.csv as budget: 4 rows of customer_id (whole number), plan (number), note"
+    assert said in words(reply)
+    assert "Read orders, budget (attached)" in words(reply)
+    assert "open_schedule" not in buttons(reply)
+    assert [one["views"] for one in bot.audit() if one["kind"] == "tool"] == [["orders"]]
+
+    bot.stop()
+    bot.start()
+    bot.slack.click(OTHER, reply, "download_csv")
+    assert b"1,150.5,200.5" in bot.slack.wait(lambda: bot.slack.files)[0].content
+    assert "MARKER" in read_in(bot, reply["thread_ts"])
+    assert [call.method for call in bot.slack.calls].count("download") == 1
+
+
+def test_no_other_thread_or_channel_reaches_it_and_it_opens_nothing_else(bot):
+    thread = attach(bot)[1]["thread_ts"]
+    for channel in (SALES, FINANCE):
+        assert "is available" in read_in(bot, None, channel=channel)
+    assert "is available" in read_in(bot, thread, "SELECT * FROM budget, payroll")
+    assert SECRET not in read_in(bot, thread, "SELECT * FROM budget, salaries")
+    assert "MARKER" not in bot.sent_to_model()
+
+
+def test_the_other_tools_know_it_but_nothing_can_be_scheduled(bot):
+    plan = {"title": "Weekly", "sql": JOIN, "cron": "0 9 * * 1"}
+    attach(
+        bot,
+        calls("describe_table", table="Budget"),
+        calls("find_values", table="budget", column="note", text="mark"),
+        calls("propose_schedule", **plan),
+        says("No."),
+    )
+    told = [m["content"] for m in bot.model.requests[-1]["messages"] if m["role"] == "tool"]
+    assert ["DECIMAL" in told[0], "MARKER" in told[1], "own thread" in told[2]] == [True] * 3
+
+
+def test_a_colleagues_file_earlier_in_the_thread_is_read(bot):
+    top = bot.slack.say(SALES, OTHER, "", files=[bot.slack.upload("budget.csv", BUDGET)])
+    assert "MARKER" in read_in(bot, top)
+
+
+def test_a_file_with_no_question_is_read_with_no_model(bot):
+    file = bot.slack.upload("days.csv", b"day,n\n03/04/2025,1")
+    reply = say(bot, "", files=[file])
+    assert 'Does the day or the month come first in "day", as in 03/04/2025?' in words(reply)
+    assert "2025-04-03" in read_in(bot, reply["thread_ts"], "SELECT day_day_first FROM days")
+
+
+@pytest.mark.parametrize("how", ["file", "message", "thread", "person", "age"])
+def test_it_goes_with_all_that_was_read_from_it(bot, how):
+    file, reply = attach(bot)
+    thread = reply["thread_ts"]
+    read_in(bot, thread, user=OTHER)
+    assert b"MARKER" in stored(bot)
+    if how == "file":
+        bot.slack.delete_file(file["id"])
+    elif how == "message":
+        bot.slack.delete(SALES, thread)
+    elif how == "age":
+        bot.clock.advance(31 * 86_400)
+        bot.parts.worker.expire()
+    else:
+        which = ["--user", ASKER] if how == "person" else ["--thread", f"{SALES}:{thread}"]
+        bot.cli("forget", *which)
+    bot.idle()
+    assert not bot.parts.state.read(attachments.select())
+    bot.slack.wait(lambda: b"MARKER" not in stored(bot))  # Once DBOS's steps are swept too.
+
+
+def test_a_file_that_is_deleted_while_it_is_fetched_is_not_kept(bot):
+    file, hold = bot.slack.upload("budget.csv", BUDGET), bot.slack.hold("files.info")
+    bot.model.always(says("Seen."))
+    ts = bot.slack.say(SALES, ASKER, f"<@{bot.slack.bot_user_id}> sum", files=[file])
+    assert hold.reached.wait(20)
+    bot.slack.emit({"type": "file_deleted", "file_id": file["id"]})
+    bot.slack.settle()
+    hold.release()
+    bot.reply(ts)
+    assert not bot.parts.state.read(attachments.select())
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        ({"size": 100_000_001}, "It has over 100 MB"),
+        ({"is_external": True}, "stored outside Slack"),
+        ({"url_private": "http://127.0.0.1:9/budget.csv"}, "not on Slack's file host"),
+    ],
+)
+def test_what_is_not_fetched(bot, change, cause):
+    _, reply = attach(bot, file=bot.slack.upload("budget.csv", BUDGET) | change)
+    assert cause in words(reply)
+    assert "download" not in [call.method for call in bot.slack.calls]
+
+
+@pytest.mark.parametrize(
+    ("url", "allowed"),
+    [
+        ("https://files.slack.com/files-pri/T1-F1/a.csv", True),
+        ("http://files.slack.com/a.csv", False),
+        ("https://files.slack.com.example/a.csv", False),
+        ("https://files.slack.com@other.example/a.csv", False),
+        ("https://other.example\\@files.slack.com/a.csv", False),
+        ("https://files.slack.com:8443/a.csv", False),
+    ],
+)
+def test_which_addresses_count_as_slacks(url, allowed):
+    """Only compares text: nothing is sent."""
+    assert Downloads(SimpleNamespace(url="https://slack.com/api/"))._is_file_host(url) is allowed
+
+
+def test_a_file_of_slack_connect_is_looked_up(bot):
+    id = bot.slack.upload("budget.csv", BUDGET)["id"]
+    _, reply = attach(bot, file={"id": id, "mode": "file_access"})
+    assert "as budget: 4 rows" in words(reply)
+
+
+def test_without_the_scope_it_answers_and_names_the_scope(bot):
+    bot.slack.scopes.remove("files:read")
+    _, reply = attach(bot)
+    assert "Not read: budget.csv. The app may lack the scope files:read" in words(reply)
+
+
+def test_admins_can_switch_files_off(rig):
+    _, reply = attach(rig.start(ALLOW_FILES="false"))
+    assert "Not read: budget.csv. Files are switched off." in words(reply)
+    assert "download" not in [call.method for call in rig.slack.calls]
+
+
+def test_from_the_terminal(rig):
+    (path := rig.folder / "budget.csv").write_bytes(BUDGET)
+    rig.model.script(calls("run_query", sql=JOIN), says("Planned {{sum(r1.plan)}}."))
+    output = rig.cli("ask", "--channel", SALES, "--file", path, "compare").stdout
+    assert "Planned 200.5" in output
+    assert "Read budget.csv as budget" in output

@@ -1,0 +1,1 @@
+"""CSV files and workbooks, read into typed tables."""
