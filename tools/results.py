@@ -41,6 +41,17 @@ class Freshness(BaseModel):
         return f"{self.view} {self.newest[:16].replace('T', ' ')}"
 
 
+class Governed(BaseModel):
+    """A column that is a metric, as it was defined when it was read."""
+
+    name: str
+    column: int
+    description: str
+    definition: str
+    owner: str
+    places: int | None
+
+
 class Result(BaseModel):
     id: str = ""  # Such as "r1": its place among the results of its thread.
     source: str = ""
@@ -60,6 +71,17 @@ class Result(BaseModel):
     freshness: list[Freshness] = []  # Of those of its views that have a time column.
     partial: list[str] = []  # Its periods that were not over, or not fully loaded.
     ran_at: float = 0  # By the system clock, as the database's own is.
+    call: str = ""  # The metric call that `sql` was compiled from.
+    governed: list[Governed] = []
+    notes: list[str] = []  # What a reader of those metrics could mistake.
+
+    @property
+    def to_keep(self) -> str:
+        """For a schedule or a verified query, which should follow a changed definition."""
+        return self.call or self.sql
+
+    def places(self, column: int) -> int | None:
+        return next((one.places for one in self.governed if one.column == column), None)
 
 
 class Chart(BaseModel):

@@ -28,6 +28,7 @@ class PromptContext(BaseModel):
     questions: list[str] = []  # The thread's, this one last.
     notes: list[str] = []  # Like the next, for the `Outcome`.
     problems: list[str] = []
+    has_metrics: bool = False
     timezone: str
     quoted: list[str]
     inherited: list[Reading]  # What the history's queries rest on.
@@ -96,6 +97,7 @@ class PromptBuilder:
             ],
             asked=prompt.question_message(question, today, remarks),
             questions=texts,
+            has_metrics=any(catalog.metrics.by_name for catalog in catalogs.values()),
             notes=attached.notes,
             problems=attached.problems,
             timezone=background.timezone,

@@ -21,6 +21,7 @@ from bot.state.questions import Question
 from tools.calls.declaration import Declaration
 from tools.calls.dispatch import ToolOutput
 from tools.calls.propose_schedule import vet_proposal
+from tools.calls.query_metrics import QueryMetrics
 from tools.results import QueryLimits, Result
 
 log = logging.getLogger(__name__)
@@ -89,10 +90,12 @@ class QuestionRun:
     def _ask(self, messages: Sequence[Message], choice: ToolChoice, seconds: float) -> Reply:
         deadline = time.monotonic() + seconds
         self.tools.gate.open(self.question, self.relied_on)
+        unused = "" if self.context.has_metrics else QueryMetrics.name
+        offered = [one for one in self.declarations if one.name != unused]
 
         def ask(messages: Sequence[Message]) -> Reply:
             left, check_stop = deadline - time.monotonic(), self.caller.end_if_stopped
-            return self.model.complete(messages, self.declarations, choice, left, check_stop)
+            return self.model.complete(messages, offered, choice, left, check_stop)
 
         try:
             try:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from bot.agent.outcome import Outcome
+from tools.context.outline import one_line
 from tools.context.partial_periods import CURRENT
 from tools.results import Result
 from tools.sql.sort_order import is_ranking
@@ -27,6 +28,16 @@ def receipt(outcome: Outcome) -> str:
             *([f"Newest data: {listing(newest.values(), 4)}"] if newest else []),
         ]
     )
+
+
+def governed(outcome: Outcome) -> list[str]:
+    """A line for each metric: what it is, and whose."""
+    lines = {}
+    for one in (one for result in outcome.results for one in result.governed):
+        parts = [one_line(one.description, 200).rstrip("."), f"Defined as {one.definition}"]
+        parts.append(f"Owner: {one.owner or 'not named'}")
+        lines[one.name] = f"✓ {one.name} is a governed metric. {'. '.join(filter(None, parts))}."
+    return list(lines.values())
 
 
 def origins(outcome: Outcome) -> list[str]:
@@ -54,6 +65,7 @@ def warnings(outcome: Outcome) -> list[str]:
             "The database did not answer in time.",
         ),
         (needed_a_query and not outcome.results, "No query ran for this answer."),
+        *((True, text) for text in dict.fromkeys(n for one in results for n in one.notes)),
         *((True, text) for text in _about_timing(outcome, results)),
         (any(not result.rows for result in results), "A query was empty: no rows matched."),
         (

@@ -13,10 +13,11 @@ from bot.access.permit import Permit
 from bot.state.database import State, upsert
 from bot.state.questions import reference
 from bot.state.tables.knowledge import verified
+from tools.context.scoped_catalog import ScopedCatalog
 from tools.errors import SetupError
+from tools.metrics.call import values_as_sql
 from tools.results import Chart, Json
 from tools.sources.grants import Grant, Rule
-from tools.sources.scope import Scope
 from tools.sql.mentions import names_and_values
 from tools.sql.periods import frozen_period
 
@@ -66,7 +67,7 @@ class VerifiedQueries:
 
     def prepare(
         self,
-        scope: Scope,
+        catalog: ScopedCatalog,
         question: str,
         sql: str,
         by: str,
@@ -78,9 +79,9 @@ class VerifiedQueries:
         `behind` it: their values may be written into the SQL."""
         if not _plain(question):
             raise SetupError("A verified query needs the question that it answers.")
-        now = self.state.now()
+        scope, now = catalog.scope, self.state.now()
         today = datetime.fromtimestamp(now, UTC).date()
-        grants = {*(scope.grants[view] for view in scope.check(sql)), *behind}
+        grants = {*(scope.grants[view] for view in scope.check(catalog.sql_of(sql))), *behind}
         # Each region can have its own query for the same question.
         rules = sorted(one.fingerprint for one in grants if one.rule != Rule())
         return Verified(
@@ -153,7 +154,7 @@ def _tells_nothing(query: Verified, permit: Permit) -> bool:
     scope = permit.scopes[query.source]
     if any(one.source != query.source or one.view not in scope.grants for one in query.grants):
         return False
-    names, values = names_and_values(query.sql, scope.source.dialect)
+    names, values = names_and_values(values_as_sql(query.sql), scope.source.dialect)
     if any(
         name.casefold() in names for one in query.grants for name in scope.hidden_columns(one.view)
     ):

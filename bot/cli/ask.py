@@ -13,7 +13,7 @@ from bot.access.gate import AccessDenied, AtTerminal, Gate
 from bot.agent.answerer import Answerer
 from bot.agent.outcome import Outcome, ToolRun
 from bot.agent.prompt import Background
-from bot.agent.receipt import authorship, origins, receipt, warnings
+from bot.agent.receipt import authorship, governed, origins, receipt, warnings
 from bot.agent.steps import Caller, Watcher
 from bot.agent.stored_answers import StoredAnswers
 from bot.cli.arguments import channel_option, find_holder
@@ -123,6 +123,7 @@ def _as_json(question: Question, outcome: Outcome) -> Json:
         "unverified": outcome.unverified,
         "warnings": warnings(outcome),
         "files": outcome.notes,
+        "metrics": governed(outcome),
         "reference": question.id,
     }
 
@@ -132,6 +133,6 @@ def _print_answer(question: Question, outcome: Outcome) -> None:
     for _, result in outcome.shown:
         if len(result.rows) * len(result.columns) > 1:
             print_table(result.columns, (format_row(result, row, "") for row in result.rows))
-    footer = [*warnings(outcome), *outcome.notes, *origins(outcome), authorship(outcome)]
-    footer += [receipt(outcome), f"Reference {question.id}"]
+    footer = [*warnings(outcome), *outcome.notes, *governed(outcome), *origins(outcome)]
+    footer += [authorship(outcome), receipt(outcome), f"Reference {question.id}"]
     say("\n".join(filter(None, footer)))

@@ -33,10 +33,12 @@ def context() -> None:
 def import_context(
     parts: Parts, files: tuple[Path, ...], source: str, views: str, replace: bool
 ) -> None:
-    """Read a dbt manifest.json or schema.yml, your own definitions in YAML, or a Markdown guide."""
+    """Read dbt's manifest.json, semantic_manifest.json or schema.yml, your own YAML, or a guide."""
     chosen, new, report = parts.grants.source(source), Descriptions(), []
     for file in files:
-        found, lines = read_context(file, chosen.catalog(), views)
+        found, lines = read_context(
+            file, chosen.catalog(), views, chosen.scope_of(chosen.catalog())
+        )
         new = new.merged(found)
         empty = found == Descriptions()
         report += [f"Nothing was imported from {file}" if empty else "", *lines]
@@ -82,14 +84,17 @@ def list_context(parts: Parts, source: str, as_json: bool) -> None:
 @source_option
 @click.pass_obj
 def remove(parts: Parts, name: str, source: str) -> None:
-    """Remove the definition with this NAME, or the guide with this file name."""
+    """Remove the definition or metric with this NAME, or the guide with this file name."""
     wanted = name.strip().casefold()
 
     def edit(old: Descriptions) -> Descriptions:
         kept = [one for one in old.definitions if (one.guide or one.term).casefold() != wanted]
-        if kept == old.definitions:
-            raise SetupError(f'No definition or guide is called "{name}". See: datadesk context')
-        return old.model_copy(update={"definitions": kept})
+        metrics = old.metrics.model_copy(deep=True)
+        if not metrics.by_name.pop(wanted, None) and kept == old.definitions:
+            raise SetupError(
+                f'No definition, metric or guide is called "{name}". See: datadesk context'
+            )
+        return old.model_copy(update={"definitions": kept, "metrics": metrics})
 
     parts.context.change(parts.grants.source(source).name, edit)
     say("Removed.")
@@ -97,7 +102,7 @@ def remove(parts: Parts, name: str, source: str) -> None:
 
 def _names(content: Descriptions) -> set[str]:
     return {one.guide or one.term for one in content.definitions} | {
-        name for kind, name, *_ in _rows(content) if kind in ("description", "calendar")
+        name for kind, name, *_ in _rows(content) if kind in ("description", "calendar", "metric")
     }
 
 
@@ -118,6 +123,8 @@ def _rows(content: Descriptions) -> Iterator[tuple[str, str, str, str]]:
             one.audience,
             one.meaning,
         )
+    for name, metric in sorted(content.metrics.by_name.items()):
+        yield "metric", name, f"channels granted {' and '.join(metric.needs)}", metric.definition
     for name in ("week_starts", "fiscal_year_starts"):
         if day := getattr(content, name):
             yield "calendar", name, "every channel", day

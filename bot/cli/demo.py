@@ -41,6 +41,12 @@ SHOP_TOUR = (
     Suggestion(
         SALES,
         MEMBER,
+        shop.VERIFIED_QUESTION,
+        "Revenue is a governed metric, and an admin verified this question: no model is asked.",
+    ),
+    Suggestion(
+        SALES,
+        MEMBER,
         PAYROLL,
         "The wall holds: #sales has no payroll. Press Request access, then switch to the admin.",
     ),
@@ -101,7 +107,7 @@ def demo(own: Parts, database: str | None, more_files: tuple[str, ...], port: in
         slack.add_channel(FINANCE, "finance", [ADMIN])
         _grant(parts, SALES, shop.GRANTS["sales"])
         _grant(parts, FINANCE, shop.GRANTS["finance"])
-        parts.context.change("default", lambda _: shop.descriptions())
+        _teach(parts)
     tour, note = OWN_DATA_TOUR if given else SHOP_TOUR, _model_note(parts)
     with (
         Page(slack, model_note=note, suggestions=tour, people=[MEMBER, ADMIN], port=port) as page,
@@ -132,6 +138,15 @@ def _settings(own: Settings, slack: StandIn, url: str, folder: Path) -> Settings
         }
         | ({} if own.has_model else local)
     )
+
+
+def _teach(parts: Parts) -> None:
+    source = parts.grants.source()
+    described = shop.descriptions(source)
+    parts.context.change(source.name, lambda _: described)
+    catalog = parts.context.catalog(source.scope_of(["orders"]))
+    query = parts.verified.prepare(catalog, shop.VERIFIED_QUESTION, shop.VERIFIED_CALL, ADMIN, [])
+    parts.verified.add([query], ADMIN)
 
 
 def _grant(parts: Parts, channel: str, views: Sequence[str]) -> None:

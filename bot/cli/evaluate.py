@@ -22,6 +22,7 @@ from bot.cli.wiring import Parts
 from bot.evals.cases import Case, read_cases
 from bot.evals.compare import same_rows
 from bot.state.questions import Question
+from tools.context.scoped_catalog import ScopedCatalog
 from tools.errors import SetupError, ToolError
 from tools.results import Json, QueryLimits, Result
 from tools.sources.scope import Scope
@@ -80,7 +81,7 @@ def evaluate(
     golds, broken = [], []
     for case, scopes in cases:
         try:
-            golds.append((case, _gold(case, scopes, limits)))
+            golds.append((case, _gold(case, list(map(parts.context.catalog, scopes)), limits)))
         except SetupError as error:
             broken.append(str(error))
     if broken:
@@ -124,13 +125,13 @@ def _verified_cases(parts: Parts, permit: Permit) -> list[Case]:
     ]
 
 
-def _gold(case: Case, scopes: Sequence[Scope], limits: QueryLimits) -> Result:
+def _gold(case: Case, catalogs: Sequence[ScopedCatalog], limits: QueryLimits) -> Result:
     """Its rows on the first source that has its tables."""
     try:
-        gold = scopes[0].query(case.sql, limits)
+        gold = catalogs[0].scope.query(catalogs[0].sql_of(case.sql), limits)
     except ToolError as error:
-        if error.kind == "missing" and scopes[1:]:
-            return _gold(case, scopes[1:], limits)
+        if error.kind == "missing" and catalogs[1:]:
+            return _gold(case, catalogs[1:], limits)
         raise SetupError(
             f"{case.place}: Its SQL does not run under these grants. {error}"
         ) from None

@@ -65,7 +65,13 @@ def import_verified(parts: Parts, file: Path, source: str) -> None:
             by = case.by or TERMINAL
             behind = [_whole_view(parts.sources, chosen, name) for name in case.views]
             query = parts.verified.prepare(
-                scope, case.question, case.sql, by, behind, case.chart, case.only_for_eval
+                parts.context.catalog(scope),
+                case.question,
+                case.sql,
+                by,
+                behind,
+                case.chart,
+                case.only_for_eval,
             )
             if fault := parts.context.catalog(scope).misfit(case.sql, parts.tools.limits):
                 raise SetupError(f"Its SQL does not run. {fault}")

@@ -224,7 +224,7 @@ class Parts(ExitStack):
             app,
             slack,
             people,
-            AnswerButtons(state, answers, people, self.verified),
+            AnswerButtons(state, answers, people, self.verified, self.context),
             ScheduleViews(state, answers, self.schedules, people),
             ScheduleList(self.schedules, people, self.tools),
             CorrectionViews(self.corrections),

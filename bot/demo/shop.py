@@ -11,7 +11,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from types import MappingProxyType
 
-from tools.context.descriptions import Descriptions, ViewDescription
+from tools.context.descriptions import Descriptions
+from tools.files.context_files import read_context
+from tools.sources.source import Source
 
 GRANTS: Mapping[str, tuple[str, ...]] = MappingProxyType(
     {
@@ -83,15 +85,10 @@ BY_MONTH = (0.9, 0.95, 1, 1, 1, 0.9, 0.8, 0.75, 1.05, 1.1, 1.3, 1.2)
 BY_WEEKDAY = (1.3, 1.2, 1.1, 1.1, 1, 0.3, 0.2)
 
 
-def descriptions() -> Descriptions:
-    """What the shop's data team would have imported."""
-    money = {"orders": ["revenue", "refund"], "products": ["price"], "payroll": ["salary"]}
-    return Descriptions(
-        views={
-            view: ViewDescription(units=dict.fromkeys(columns, "EUR"))
-            for view, columns in money.items()
-        }
-    )
+def descriptions(source: Source) -> Descriptions:
+    return read_context(
+        Path(__file__).with_suffix(".yml"), source.catalog(), "", source.scope_of(source.catalog())
+    )[0]
 
 
 def build_shop(path: Path, today: date) -> None:

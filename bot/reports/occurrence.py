@@ -80,9 +80,10 @@ class Occurrence:
     def _freshness(self) -> list[Freshness]:
         permit = self._tools.gate.open(self._question, self._plan.grants)
         if scope := permit.scopes.get(self._plan.source):
-            reader, now = self._tools.context.catalog(scope).freshness, self._question.asked_at
+            catalog, now = self._tools.context.catalog(scope), self._question.asked_at
             with suppress(ToolError):  # The query itself will say what is wrong.
-                return reader.of(scope.check(self._plan.sql), self._tools.limits, now, afresh=True)
+                views = scope.check(catalog.sql_of(self._plan.sql))
+                return catalog.freshness.of(views, self._tools.limits, now, afresh=True)
         return []
 
     def _waits(self, found: list[Freshness], is_late: bool) -> bool:

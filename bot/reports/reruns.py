@@ -78,6 +78,7 @@ class Reruns:
         # Rewritten SQL can make the database name a column otherwise.
         same = old.model_dump(include={"id", "sql", "ran_at", "partial"})
         same |= {"columns": old.columns} if len(old.columns) == len(output.result.columns) else {}
+        same |= {"units": old.units, "governed": old.governed} if old.governed else {}
         return output.result.model_copy(update=same | {"freshness": old.freshness})
 
 

@@ -15,7 +15,7 @@ from bot.state import feedback
 from bot.state.work import add_work
 from tools.context.descriptions import Definition, Descriptions
 from tools.errors import SetupError, ToolError
-from tools.files.context_files import Matcher
+from tools.files.matcher import Matcher
 
 
 @dataclass(frozen=True)
@@ -53,7 +53,15 @@ class Teaching:
         if not (scope := permit.scopes.get(source)):
             raise permit.down.get(source) or SetupError("That source is no longer granted there.")
         self.tools.context.catalog(scope).probe(sql, LIMITS)
-        query = self.verified.prepare(scope, question, sql, by, outcome.grants, None, only_for_eval)
+        query = self.verified.prepare(
+            self.tools.context.catalog(scope),
+            question,
+            sql,
+            by,
+            outcome.grants,
+            None,
+            only_for_eval,
+        )
         if only_for_eval and not query.replayable:
             raise SetupError("Its dates would not move with the calendar. Name the period in full.")
         self.verified.add([query], by)

@@ -12,6 +12,7 @@ from tools.results import Json, QueryLimits
 from tools.sources.relations import Column
 
 PAGE_CHARACTERS = 12_000
+MOST_DIMENSIONS = 200
 DESCRIPTION_CHARACTERS = 1_500
 
 
@@ -23,6 +24,9 @@ class DescribeTable(Tool):
     page: int = 1
 
     def run(self, catalog: ScopedCatalog, limits: QueryLimits) -> ToolOutput:
+        metric = self.table.strip().lower()
+        if metric in catalog.metrics.by_name and not catalog.scope.has(self.table):
+            return _metric(metric, catalog)
         relation = catalog.relations[catalog.scope.find(self.table).name]
         profile = catalog.profiles([relation.name]).get(relation.name, Profile())
         units = catalog.units_of(relation.name)
@@ -52,6 +56,18 @@ class DescribeTable(Tool):
             views=[relation.name],
             listed=sorted({key.target for key in keys} - {relation.name}),
         )
+
+
+def _metric(name: str, catalog: ScopedCatalog) -> ToolOutput:
+    metric = catalog.metrics.by_name[name]
+    dimensions = list(catalog.metrics.dimensions(metric).items())[:MOST_DIMENSIONS]
+    about = metric.model_dump(include={"description", "definition", "owner", "unit", "caveat"})
+    about["dimensions"] = {name: one.grains or one.kind for name, one in dimensions}
+    return ToolOutput(
+        content={"metric": name} | filled(about),
+        summary=f"Looked at the metric {name}",
+        listed=catalog.metrics.views_named([name]),
+    )
 
 
 def _column(column: Column, unit: str | None, profile: Profile) -> Json:

@@ -10,6 +10,7 @@ from tools.calls.declaration import Declaration
 from tools.calls.describe_table import DescribeTable
 from tools.calls.find_values import FindValues
 from tools.calls.list_tables import ListTables
+from tools.calls.query_metrics import QueryMetrics, for_statement
 from tools.calls.run_query import RunQuery
 from tools.calls.tool import Tool, ToolOutput, failed
 from tools.context.outline import one_line
@@ -19,7 +20,7 @@ from tools.results import Json, QueryLimits
 
 __all__ = ["TOOLS", "Tool", "ToolOutput", "declarations", "read_arguments", "read_call", "run_tool"]
 
-TOOLS: tuple[type[Tool], ...] = (ListTables, DescribeTable, RunQuery, FindValues)
+TOOLS: tuple[type[Tool], ...] = (ListTables, DescribeTable, RunQuery, FindValues, QueryMetrics)
 WHICH_SOURCE = "Needed only if several sources have a table of that name."
 MAX_ARGUMENT_CHARACTERS = 200_000
 
@@ -74,7 +75,8 @@ def read_call(name: str, arguments: str, tools: Sequence[type[Tool]]) -> Tool:
             "invalid", f'There is no tool "{one_line(name, 60)}". Use: {", ".join(known)}.'
         )
     try:
-        return known[name].model_validate(read_arguments(arguments))
+        call = known[name].model_validate(read_arguments(arguments))
+        return for_statement(call.sql, call.chart) if isinstance(call, RunQuery) else call
     except ValidationError as error:
         problems = [f"{'.'.join(map(str, one['loc']))}: {one['msg']}" for one in error.errors()]
         raise ToolError(

@@ -16,7 +16,7 @@ MATCHES_PER_PAGE = 15
 
 
 class ListTables(Tool):
-    """List the tables that you can query, or search them."""
+    """List the tables that you can query, or search them and any metrics."""
 
     name: ClassVar[str] = "list_tables"
     search: str | None = Field(None, description="Words to find in names, columns, descriptions.")
@@ -33,14 +33,18 @@ class ListTables(Tool):
             "total": len(names),
             **paging,
         }
-        if phrase and not names:
+        metrics = catalog.metrics.search(phrase) if phrase and self.page == 1 else []
+        if metrics:
+            about = catalog.metrics.by_name
+            content["metrics"] = {name: one_line(about[name].description, 120) for name in metrics}
+        if phrase and not (names or metrics):
             content["note"] = "Nothing matches. Try other words, or leave the search out."
         action = "Searched the tables" if phrase else "Listed the tables"
         return ToolOutput(
             content=content,
             summary=f"{action}: {len(names):,} found",
             views=page if phrase else [],
-            listed=[] if phrase else page,
+            listed=catalog.metrics.views_named(metrics) if phrase else page,
         )
 
 

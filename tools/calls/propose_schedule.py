@@ -4,7 +4,7 @@ from typing import ClassVar
 
 from pydantic import Field
 
-from tools.calls.run_query import RunQuery
+from tools.calls.query_metrics import for_statement
 from tools.calls.tool import Tool, ToolOutput
 from tools.context.scoped_catalog import ScopedCatalog
 from tools.errors import ToolError
@@ -27,7 +27,7 @@ class ProposeSchedule(Tool):
     chart: Chart | None = None
 
     def run(self, catalog: ScopedCatalog, limits: QueryLimits) -> ToolOutput:
-        output = RunQuery(sql=self.sql, chart=self.chart).run(catalog, limits)
+        output = for_statement(self.sql, self.chart).run(catalog, limits)
         if output.result:
             fields = self.model_dump() | {"chart": output.chart}
             plan = Plan.model_validate(fields | {"source": catalog.scope.source.name})

@@ -1,6 +1,7 @@
 """Which of a channel's sources a call is for. One call reads one source, but for a list."""
 
 import json
+import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from tools.calls.dispatch import read_arguments, read_call, run_tool
@@ -10,6 +11,7 @@ from tools.calls.propose_schedule import ProposeSchedule
 from tools.calls.tool import Tool, ToolOutput
 from tools.context.scoped_catalog import ScopedCatalog
 from tools.errors import ToolError
+from tools.metrics.call import metric_call
 from tools.results import Json, QueryLimits
 from tools.sources.scope import Scope
 from tools.sql.mentions import tables_named
@@ -70,7 +72,10 @@ def run_on_sources(
 def _source_of(fields: Json, catalogs: Catalogs) -> str:
     if len(catalogs) == 1:
         return next(iter(catalogs))
-    found = {source: _found(fields, catalog.scope) for source, catalog in catalogs.items()}
+    found = {
+        source: _found(fields, catalog.scope) | _metrics_found(fields, catalog)
+        for source, catalog in catalogs.items()
+    }
     anywhere = set().union(*found.values())
     fitting = [source for source, names in found.items() if names == anywhere]
     if not fitting:
@@ -87,14 +92,13 @@ def _tables(fields: Json, scope: Scope) -> set[str]:
 
 
 def _found(fields: Json, scope: Scope) -> set[str]:
-    def exists(name: str) -> bool:
-        try:
-            scope.find(name)
-        except ToolError:
-            return False
-        return True
+    return set(filter(scope.has, _tables(fields, scope)))
 
-    return set(filter(exists, _tables(fields, scope)))
+
+def _metrics_found(fields: Json, catalog: ScopedCatalog) -> set[str]:
+    call = metric_call(str(fields.get("sql") or ""))
+    named = str(call.metrics if call else fields.get("metrics") or "")
+    return set(re.findall(r"\w+", named.lower())) & catalog.metrics.by_name.keys()
 
 
 def _merged(parts: Mapping[str, ToolOutput], room: int) -> ToolOutput:

@@ -5,6 +5,8 @@ from typing import Literal
 
 from pydantic import BaseModel
 
+from tools.metrics.definitions import Metrics
+
 DEFINITION_CHARACTERS = 1_000
 
 Weekday = Literal["Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"]
@@ -65,6 +67,7 @@ class Descriptions(BaseModel):
 
     views: dict[str, ViewDescription] = {}  # By `Relation.name`.
     definitions: list[Definition] = []
+    metrics: Metrics = Metrics()
     week_starts: Weekday | None = None
     fiscal_year_starts: str | None = None  # Such as "April 1".
 
@@ -83,6 +86,7 @@ class Descriptions(BaseModel):
         return Descriptions(
             views=views,
             definitions=kept + newer.definitions,
+            metrics=self.metrics.merged(newer.metrics),
             week_starts=newer.week_starts or self.week_starts,
             fiscal_year_starts=newer.fiscal_year_starts or self.fiscal_year_starts,
         )

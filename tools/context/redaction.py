@@ -41,10 +41,12 @@ class Redactor:
         written = descriptions.views.get(relation.name, self._nothing_written)
         columns = []
         for column in relation.columns:
-            text = self._prose(written.columns.get(column.name) or column.description, relation)
+            text = self.prose(
+                written.columns.get(column.name) or column.description, [relation.name]
+            )
             same = text == column.description
             columns.append(column if same else replace(column, description=text))
-        description = self._prose(written.description or relation.description, relation)
+        description = self.prose(written.description or relation.description, [relation.name])
         if (description, tuple(columns)) == (relation.description, relation.columns):
             return relation
         return replace(relation, description=description, columns=tuple(columns))
@@ -57,11 +59,11 @@ class Redactor:
             and not self._names_hidden(f"{definition.term}: {definition.meaning}", definition.views)
         ]
 
-    def _prose(self, text: str, about: Relation) -> str:
-        if not self._names_hidden(text, [about.name]):
+    def prose(self, text: str, about: list[str]) -> str:
+        if not self._names_hidden(text, about):
             return text
         sentences = SENTENCE_END.split(text)
-        return " ".join(one for one in sentences if not self._names_hidden(one, [about.name]))
+        return " ".join(one for one in sentences if not self._names_hidden(one, about))
 
     def _names_hidden(self, text: str, about: list[str]) -> bool:
         if not text or not (self._hidden or self._hidden_columns):

@@ -13,6 +13,8 @@ from tools.context.profile import Profile, ProfileQuery, profile_query
 from tools.context.profiler import Profiler
 from tools.context.redaction import Redactor
 from tools.errors import ToolError
+from tools.metrics.call import metric_call
+from tools.metrics.offered import OfferedMetrics
 from tools.results import QueryLimits, Result
 from tools.sources.relations import Relation
 from tools.sources.scope import Scope
@@ -66,7 +68,11 @@ class ScopedCatalog:
         self._probed: dict[str, Result] = {}
         self._profiler = profiler
         self._glossary = Glossary(self.definitions, descriptions, token_budget // 3)
-        self._budget = token_budget - self._glossary.tokens - tokens(LARGE_CATALOG)
+        self.metrics = OfferedMetrics(
+            scope, descriptions.metrics, redactor.prose, token_budget // 4
+        )
+        taken = self._glossary.tokens + self.metrics.tokens + tokens(LARGE_CATALOG)
+        self._budget = token_budget - taken
         self._queries: dict[str, ProfileQuery | None] = {}
         self._bare = self._whole_catalog()
         self._index: Index | None = None
@@ -84,8 +90,8 @@ class ScopedCatalog:
         else:
             catalog = self._with_values(self._bare, [])
             matches = self._values_of_matches(question, self._budget - tokens(catalog.text))
-        stable = joined([catalog, self._glossary.stable], "\n\n")
-        asked = joined([*matches, self._glossary.matches(question)])
+        stable = joined([catalog, self._glossary.stable, self.metrics.stable], "\n\n")
+        asked = joined([*matches, self._glossary.matches(question), self.metrics.matches(question)])
         return Overview(stable.text, asked.text, joined([stable, asked], "").shown)
 
     def profiles(self, names: Sequence[str], *, patient: bool = True) -> dict[str, Profile]:
@@ -95,9 +101,13 @@ class ScopedCatalog:
             return {}
         return self._profiler.profiles(self.scope, queries, patient=patient)
 
+    def sql_of(self, stored: str) -> str:
+        """What is stored is SQL, or a metric call."""
+        return self.metrics.compile(call)[0] if (call := metric_call(stored)) else stored
+
     def probe(self, sql: str, limits: QueryLimits) -> Result:
         """Tries stored SQL without reading its rows. Raises the `ToolError` that a run would."""
-        if sql not in self._probed:
+        if (sql := self.sql_of(sql)) not in self._probed:
             empty = self.scope.select_first(0, f"* FROM (\n{sql.strip().rstrip(';')}\n) probed")
             try:
                 self._probed[sql] = self.scope.query(empty, limits)

@@ -1,32 +1,35 @@
 """Reads a file of descriptions or definitions and matches it to a source's catalog."""
 
 import json
-import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from tools.context.descriptions import Definition, Described, Descriptions, ViewDescription
-from tools.context.redaction import QUOTES, name_parts
+from tools.context.descriptions import Definition, Descriptions
 from tools.errors import SetupError
 from tools.files import dbt, guide
-from tools.files.team_file import TeamFile, WrittenDefinition
-from tools.files.units import read_unit
+from tools.files.matcher import NAMES_SHOWN, Matcher
+from tools.files.semantic_manifest import read_semantic_manifest
+from tools.files.team_file import TeamFile
+from tools.files.team_metrics import read_team_metrics
 from tools.files.user_files import load_yaml, read_bytes
 from tools.files.yaml_file import Entries
 from tools.sources.relations import Relation
+from tools.sources.scope import Scope
 from tools.wording import count, listing
 
 MAX_MANIFEST_BYTES = 300_000_000
-NAMES_SHOWN = 10
 UNREAD_SECTIONS = ("metrics", "semantic_models", "saved_queries", "exposures")  # Of dbt's.
 
 
 def read_context(
-    path: Path, catalog: Mapping[str, Relation], guide_views: str = ""
+    path: Path, catalog: Mapping[str, Relation], guide_views: str = "", whole: Scope | None = None
 ) -> tuple[Descriptions, list[str]]:
-    """What the file holds, and lines that tell the operator what matched and what did not."""
+    """What the file holds, and lines that tell the operator what matched and what did not.
+
+    Metrics are checked against the `whole` source.
+    """
     matcher, found = Matcher(catalog), Descriptions()
     if path.suffix.lower() in guide.SUFFIXES:
         found.definitions = _read_guide(path, matcher, guide_views)
@@ -34,6 +37,9 @@ def read_context(
     document = _load_json(path) if path.suffix.lower() == ".json" else load_yaml(path)
     if isinstance(document, dict) and "nodes" in document:
         found.views = matcher.views(dbt.read_manifest(path, document))
+    elif whole and isinstance(document, dict) and "project_configuration" in document:
+        found.metrics = read_semantic_manifest(path, document, whole, matcher)
+        return found, _imported(found) + matcher.problems()
     elif not isinstance(document, Entries) or not document:
         raise SetupError(
             f"{path} holds nothing to import. "
@@ -53,11 +59,16 @@ def read_context(
             week_starts=team.week_starts(),
             fiscal_year_starts=team.fiscal_year_starts(),
         )
+        if whole:
+            found.metrics = read_team_metrics(team.metrics(), whole, matcher)
+        return found, _imported(found) + matcher.problems()
     matcher.unmatched["Not read"] += [key for key in UNREAD_SECTIONS if document.get(key)]
+    if document.get("metrics"):
+        matcher.unmatched["For the metrics, import"].append("target/semantic_manifest.json")
     return found, _imported(found) + matcher.problems()
 
 
-def _read_guide(path: Path, matcher: "Matcher", typed_views: str) -> list[Definition]:
+def _read_guide(path: Path, matcher: Matcher, typed_views: str) -> list[Definition]:
     """A section is for the channels that have what it names, or else all that the guide names."""
     sections = guide.read_sections(path)
     named = {title: matcher.views_in(f"{title} {body}") for title, body in sections.items()}
@@ -87,126 +98,6 @@ def _load_json(path: Path) -> Any:
         raise SetupError(f"{path} is not UTF-8 JSON as dbt writes it. Run: dbt parse") from None
 
 
-class Matcher:
-    """Finds the relations and columns that a file's names mean, and notes those it cannot."""
-
-    def __init__(self, catalog: Mapping[str, Relation]) -> None:
-        self.unmatched: dict[str, list[str]] = defaultdict(list)  # Names, by the reason.
-        self._catalog = catalog
-        self._schemas = {relation.schema.casefold() for relation in catalog.values()}
-        self._named: dict[str, list[Relation]] = defaultdict(list)
-        self._in_any_schema: dict[str, list[Relation]] = defaultdict(list)
-        for relation in catalog.values():
-            for name in {relation.name, f"{relation.schema}.{relation.table}"}:
-                self._named[name.casefold()].append(relation)
-            self._in_any_schema[relation.table.casefold()].append(relation)
-
-    def views(self, tables: list[Described]) -> dict[str, ViewDescription]:
-        claims: dict[str, list[Described]] = defaultdict(list)
-        for table in tables:
-            is_timed = table.loaded_at or table.late_after_hours
-            if not (
-                table.description or is_timed or any(map(table.says_anything_of, table.columns))
-            ):
-                continue
-            # dbt's development schema is rarely the one served, so an unknown one is ignored.
-            known = table.schema.casefold() in self._schemas
-            if relation := self._find(_full_name(table) if known else table.table):
-                claims[relation.name].append(table)
-        views = {}
-        for name, rivals in claims.items():
-            relation = self._catalog[name]
-            exact = [one for one in rivals if one.schema.casefold() == relation.schema.casefold()]
-            best = exact or [one for one in rivals if not one.is_source] or rivals
-            if len(best) > 1:
-                self.unmatched["Described more than once, so skipped"].append(name)
-                continue
-            self.unmatched["Not in the database"] += [
-                _full_name(other) for other in rivals if other is not best[0]
-            ]
-            views[name] = self._view(relation, best[0])
-        return views
-
-    def views_in(self, text: str) -> set[str]:
-        return {one.name for word in set(name_parts(text)) for one in self._candidates(word)}
-
-    def views_typed(self, typed: str) -> set[str]:
-        """From a list with commas. "all" gives none, which stands for every channel."""
-        names = [name.strip() for name in re.split(r"[,;]", typed) if name.strip()]
-        if [name.lower() for name in names] == ["all"]:
-            return set()
-        found = [relation.name for relation in map(self._find, names) if relation]
-        if not names or len(found) < len(names):
-            raise SetupError(". ".join([*self.problems(), 'Name views with commas, or "all".']))
-        return set(found)
-
-    def definition(self, written: WrittenDefinition) -> Definition | None:
-        if written.views is None:
-            if not (views := self.views_in(f"{written.term} {written.meaning}")):
-                raise written.place.error(
-                    None,
-                    f'Say which channels may see "{written.term}": add "views: [NAME, ...]" '
-                    'for those that are granted these views, or "views: all".',
-                )
-        else:
-            relations = [relation for relation in map(self._find, written.views) if relation]
-            if len(relations) < len(written.views):
-                self.unmatched["Skipped, as a view did not match"].append(written.term)
-                return None
-            views = {relation.name for relation in relations}
-        return Definition(term=written.term, meaning=written.meaning, views=sorted(views))
-
-    def problems(self) -> list[str]:
-        return [
-            f"{why}: {listing(sorted(set(names)), NAMES_SHOWN)}"
-            for why, names in self.unmatched.items()
-            if names
-        ]
-
-    def _view(self, relation: Relation, table: Described) -> ViewDescription:
-        exact = {column.name for column in relation.columns}
-        folded = {name.casefold(): name for name in sorted(exact)}
-        view = ViewDescription(description=table.description)
-        words = re.findall(r"[\w$]+", table.loaded_at.casefold())
-        named = [folded[word] for word in (table.loaded_at.casefold(), *words) if word in folded]
-        if named or not table.loaded_at:
-            view.loaded_at, view.late_after_hours = "".join(named[:1]), table.late_after_hours
-        elif not table.inherits_loaded_at:
-            self.unmatched["No such column"].append(f"{relation.name}.{table.loaded_at}")
-        for typed, text in table.columns.items():
-            name = typed if typed in exact else folded.get(QUOTES.sub("", typed).casefold())
-            if not name:
-                if table.says_anything_of(typed):
-                    self.unmatched["No such column"].append(f"{relation.name}.{typed}")
-                continue
-            if text:
-                view.columns[name] = text
-            if typed in table.categories:
-                view.categories[name] = table.categories[typed]
-            if unit := read_unit(table.units.get(typed, "")):
-                view.units[name] = unit
-            elif typed in table.units:
-                self.unmatched["The unit was not understood"].append(f"{relation.name}.{typed}")
-        return view
-
-    def _find(self, typed: str) -> Relation | None:
-        if typed in self._catalog:
-            return self._catalog[typed]
-        found = self._candidates(QUOTES.sub("", typed).casefold())
-        if len(found) == 1:
-            return found[0]
-        why = "Fits several views, so skipped" if found else "Not in the database"
-        self.unmatched[why].append(typed)
-        return None
-
-    def _candidates(self, name: str) -> list[Relation]:
-        return self._named.get(name) or self._in_any_schema.get(name, [])
-
-
-def _full_name(table: Described) -> str:
-    return f"{table.schema}.{table.table}" if table.schema else table.table
-
-
 def _imported(found: Descriptions) -> list[str]:
     lines = []
     if found.views:
@@ -218,6 +109,10 @@ def _imported(found: Descriptions) -> list[str]:
     lines += [
         f'Defined "{one.term}" for {one.audience}' for one in found.definitions if not one.guide
     ]
+    if names := sorted(found.metrics.by_name):
+        lines.append(
+            f"Read {count(len(names), 'metric', 'metrics')}: {listing(names, NAMES_SHOWN)}"
+        )
     from_guides = Counter((one.guide, one.audience) for one in found.definitions if one.guide)
     for (name, audience), number in from_guides.items():
         lines.append(f"Read {count(number, 'passage', 'passages')} of {name} for {audience}")

@@ -29,7 +29,7 @@ class WrittenDefinition:
 class TeamFile:
     def __init__(self, entries: Entries) -> None:
         self._entries = known_keys(
-            entries, ["definitions", "views", "week_starts", "fiscal_year_starts"]
+            entries, ["definitions", "views", "metrics", "week_starts", "fiscal_year_starts"]
         )
 
     def week_starts(self) -> Weekday | None:
@@ -61,6 +61,9 @@ class TeamFile:
             else:
                 described.append(Described("", name, views.text(name), {}))
         return described
+
+    def metrics(self) -> Entries:
+        return self._entries.mapping("metrics")
 
     def definitions(self) -> list[WrittenDefinition]:
         if isinstance(self._entries.get("definitions"), list):

@@ -76,7 +76,8 @@ def format_cell(result: Result, column_index: int, value: Any) -> str:
         return str(value)
     if is_identifier(result, column_index):
         return f"{number.normalize(EXACT):f}"
-    return format_number(number, unit_of(result, column_index), _numbers(result, column_index))
+    unit, among = unit_of(result, column_index), _numbers(result, column_index)
+    return format_number(number, unit, among, result.places(column_index))
 
 
 def format_row(result: Result, row: Sequence[Any], null: str) -> list[str]:

@@ -85,6 +85,13 @@ class Scope:
             raise self.granted.missing(name)
         return self.relations[found[0]]
 
+    def has(self, name: str) -> bool:
+        try:
+            self.find(name)
+        except ToolError:
+            return False
+        return True
+
     def check(self, sql: str) -> list[str]:
         """The guard alone. Gives the names of what the statement reads."""
         return [relation.name for relation in check(sql, self.granted).relations]

@@ -7,6 +7,8 @@ from datetime import UTC, date, datetime
 import sqlglot
 from sqlglot.tokenizer_core import Token, TokenType
 
+from tools.metrics.call import values_as_sql
+
 _RELATIVE = re.compile(
     r"\b(today|yesterday|tomorrow|ago|so far|to[ -]date|[ymq]td|now|recent(ly)?"
     r"|(last|this|past|previous|prior|next|current|trailing)\s+(\w+\s+){0,2}"
@@ -35,7 +37,7 @@ _NAMES_A_YEAR = re.compile(r"year|yr|date|strftime|%y|yyyy", re.IGNORECASE)
 
 
 def reads_clock(sql: str) -> bool:
-    return bool(_CLOCK.search(sql))
+    return bool(_CLOCK.search(values_as_sql(sql)))
 
 
 def runs_to_now(sql: str) -> bool:
@@ -49,6 +51,7 @@ def frozen_period(sql: str, dialect: str, question: str, today: date, thread: st
     A written date is taken as meant only if its year was named, perhaps earlier in the `thread`.
     That holds in any language; the words for relative periods are English, and make it stricter.
     """
+    sql = values_as_sql(sql)
     tokens, wording = sqlglot.tokenize(sql, read=dialect), f"{thread}\n{question}"
     relative = bool(_RELATIVE.search(question))
     moves = reads_clock(sql) or bool(_LATEST.search(sql))

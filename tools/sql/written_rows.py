@@ -19,10 +19,15 @@ class Values:
     cells: Sequence[str | None]
 
     def type_in(self, syntax: Syntax) -> str:
-        kind = "TEXT" if self.type == "VARCHAR" else self.type.replace("TIMESTAMP", "DATETIME")
-        if syntax.dialect in ("postgres", "redshift", "trino", "databricks"):
-            kind = kind.replace("DATETIME", "TIMESTAMP")
-        return exp.DataType.build(kind).sql(syntax.dialect)
+        return type_name(self.type, syntax)
+
+
+def type_name(duckdb_type: str, syntax: Syntax) -> str:
+    """An engine's name for it. A TIMESTAMP has no zone."""
+    kind = {"VARCHAR": "TEXT", "TIMESTAMP": "DATETIME"}.get(duckdb_type, duckdb_type)
+    if kind == "DATETIME" and syntax.dialect not in ("mysql", "bigquery", "tsql", "clickhouse"):
+        return "TIMESTAMP"
+    return exp.DataType.build(kind).sql(syntax.dialect)
 
 
 def checked_literal(text: str, syntax: Syntax) -> str:

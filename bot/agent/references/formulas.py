@@ -76,7 +76,8 @@ def value_of(operand: Operand | Cell) -> Value:
         raise BadReference(f"{cell.origin} is empty or not a number; say so, or use another column")
     require_data(cell)
     unit = cell.table.units[cell.column]
-    return Value(cell.number, cell.origin, unit, frozenset([cell.table.name]), cell)
+    results, places = frozenset([cell.table.name]), cell.table.result.places(cell.column)
+    return Value(cell.number, cell.origin, unit, results, cell, places=places)
 
 
 def arithmetic(sign: str, left: Operand, right: Operand, given: frozenset[Decimal]) -> Value:

@@ -3,9 +3,10 @@
 import re
 import unicodedata
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import cached_property
+from typing import Any
 
 from bot.agent.references.months import MONTHS
 from tools.render.numbers import as_decimal, format_cell, is_identifier, unit_of
@@ -53,6 +54,9 @@ class Table:
         self.columns = range(len(result.columns))
         self.cut = result.truncated or result.filled_limit
         self.source = provenance(result.sql, result.dialect, tuple(result.columns))
+        if result.governed:  # Its constants are the team's, and the model wrote none of it.
+            nothing: tuple[frozenset[Any], ...] = (frozenset(),) * len(result.columns)
+            self.source = replace(self.source, typed=nothing, mixed=nothing, reads_data=True)
         self.units = [unit_of(result, column) for column in self.columns]
         self.identifiers = {column for column in self.columns if is_identifier(result, column)}
         self.labels = [

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from bot.agent.outcome import Outcome
-from bot.agent.receipt import authorship, origins, receipt, warnings
+from bot.agent.receipt import authorship, governed, origins, receipt, warnings
 from bot.slack.format import blocks
 from bot.slack.format.charts import native_charts
 from bot.slack.format.markdown import as_plain, rich_text
@@ -30,7 +30,7 @@ SHORTENED = "This is shortened. The whole answer is attached to the thread as a 
 def final_reply(question: Question, outcome: Outcome, verifier: str = "") -> Draft:
     body, text, shortened = _body(outcome)
     notes = [f"⚠ {warning}" for warning in warnings(outcome)]
-    notes = _within([*notes, *outcome.notes], NOTE_CHARACTERS)
+    notes = _within([*notes, *outcome.notes, *governed(outcome)], NOTE_CHARACTERS)
     if verifier:
         notes.append(f"✓ This query was verified by {verifier}, and ran afresh with no model.")
     notes.append(" · ".join(filter(None, [receipt(outcome), f"Reference {question.id}"])))

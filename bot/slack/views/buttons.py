@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from bot.access.audit import about, record
 from bot.access.people import People
+from bot.agent.context_store import ContextStore
 from bot.agent.outcome import Outcome
 from bot.agent.receipt import authorship, origins
 from bot.agent.stored_answers import StoredAnswers
@@ -33,6 +34,7 @@ class AnswerButtons:
     answers: StoredAnswers
     people: People
     verified: VerifiedQueries
+    context: ContextStore
 
     def stop(self, click: Interaction) -> None:
         stored = load_question(self.state, click.value)
@@ -65,7 +67,12 @@ class AnswerButtons:
         shown, result = chosen_evidence(outcome, form.inputs)
         scope, wording = permit.scopes[result.source], form.inputs["question"]
         query = self.verified.prepare(
-            scope, wording, result.sql, form.user, outcome.grants, shown.chart
+            self.context.catalog(scope),
+            wording,
+            result.to_keep,
+            form.user,
+            outcome.grants,
+            shown.chart,
         )
         self.verified.add([query], form.user)
         if query.replayable:

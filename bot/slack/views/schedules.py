@@ -67,7 +67,7 @@ class ScheduleViews:
             blocks.field("this number", "value", "plain_text_input", optional=True),
         ]
         parts = [
-            *(blocks.code(result.sql) for result in results),
+            *(blocks.code(result.to_keep) for result in results),
             *evidence_choice("Query to run", outcome),
             blocks.field(
                 "Title",
@@ -91,7 +91,7 @@ class ScheduleViews:
         shown, result = chosen_evidence(outcome, inputs)
         plan = Plan(
             title=inputs["title"],
-            sql=result.sql,
+            sql=result.to_keep,
             cron=cron_of(inputs["days"], inputs["time"]),
             timezone=form.kept["timezone"],
             source=result.source,
