@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN = .venv/bin
 HAS_MODEL = from bot.cli.settings import load_settings; print(load_settings().has_model)
 
-.PHONY: demo test bench
+.PHONY: demo test bench warehouses
 
 demo: .venv/demo
 	@# A wrong setting prints nothing here, and the demo then names it.
@@ -15,11 +15,20 @@ test: .venv/dev
 bench: .venv/dev
 	$(BIN)/python -m tests.benchmarks.speed $(ARGS)
 
+# The conformance suite on every engine. It needs micromamba, and takes several minutes.
+warehouses: .venv/warehouses .venv/engines
+	WAREHOUSES=.venv/engines $(BIN)/pytest -n 2 --dist loadgroup tests/warehouses $(ARGS)
+
+.venv/engines:
+	micromamba create --yes --prefix $(CURDIR)/$@/conda --channel conda-forge trino-server mysql-server
+	$(PYTHON) -m venv $@/fakesnow
+	$@/fakesnow/bin/pip install 'fakesnow[server]' 'snowflake-connector-python<5'
+
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv
 
 # Each file records that its extras are installed.
-.venv/demo: EXTRAS = postgresql,mysql,duckdb
-.venv/demo .venv/dev .venv/local: pyproject.toml | $(BIN)/pip
+.venv/demo: EXTRAS = postgresql,mysql
+.venv/demo .venv/dev .venv/local .venv/warehouses: pyproject.toml | $(BIN)/pip
 	$(BIN)/pip install --editable '.[$(or $(EXTRAS),$(@F))]'
 	@touch $@

@@ -131,7 +131,7 @@ class Rig(ExitStack):
         """Run a command, as another process would."""
         arguments = [str(argument) for argument in arguments]
         result = CliRunner().invoke(main, arguments, obj=self.new_parts(), catch_exceptions=False)
-        assert result.exit_code == code, result.output
+        assert code in (None, result.exit_code), result.output
         return result
 
     def audit(self, *filters):

@@ -84,7 +84,8 @@ def _inspect_sources(parts: Parts) -> None:
     """In the background, since a database that is down must not stop the bot from saying so."""
     for source in parts.sources.values():
         try:
-            source.catalog()
+            if not source.is_billed:
+                source.catalog()
             for warning in source.warnings():
                 log.warning(warning, extra={"source": source.name})
         except (ToolError, SetupError) as error:

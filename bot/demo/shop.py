@@ -15,6 +15,10 @@ from tools.context.descriptions import Descriptions
 from tools.files.context_files import read_context
 from tools.sources.source import Source
 
+VERIFIED_QUESTION = "What was revenue last month?"
+VERIFIED_CALL = (
+    'query_metrics({"metrics": ["revenue"], "start": "last month", "end": "last month"})'
+)
 GRANTS: Mapping[str, tuple[str, ...]] = MappingProxyType(
     {
         "sales": ("orders", "customers", "products"),

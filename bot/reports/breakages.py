@@ -16,7 +16,8 @@ class Breakages:
     schedules: Schedules
 
     def check(self) -> None:
-        found = {(one.holder, one.source, one.key): one for one in self.fitting.everything()}
+        fitting = self.fitting.everything(may_wake=False)
+        found = {(one.holder, one.source, one.key): one for one in fitting}
         news: dict[str, list[Fit]] = defaultdict(list)
         with self.schedules.state.begin(lock="schedules") as connection:
             known = {tuple(row) for row in connection.execute(breakages.select())}

@@ -44,12 +44,15 @@ class Fitting:
     verified: VerifiedQueries
     context: ContextStore
 
-    def everything(self) -> Iterator[Fit]:
+    def everything(self, may_wake: bool = True) -> Iterator[Fit]:
         everyone = self.grants.all()
         granted = {name: set[str]() for name in self.grants.sources}
         for name, grants in (each for access in everyone for each in in_force(access).items()):
             granted.get(name, set()).update(one.view for one in grants if "*" not in one.view)
-        readable = {name for name, views in granted.items() if self._look_afresh(name, views)}
+        looked_at = (
+            name for name in granted if may_wake or not self.grants.sources[name].is_billed
+        )
+        readable = {name for name in looked_at if self._look_afresh(name, granted[name])}
         for access in everyone:
             yield from self._grants(access, readable)
         for schedule in self.schedules.all():

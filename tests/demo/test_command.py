@@ -24,10 +24,10 @@ def test_one_channel_gets_an_answer_and_the_other_does_not(
         pages.append(open_page(*arguments, **options))
         return pages[0]
 
-    def thread_of(channel):
+    def thread_of(channel, question="How many?"):
         url, place = pages[0].url, {"user": demo.ADMIN, "place": channel}
         rig.model.script(calls("run_query", sql=f"SELECT count(*) FROM {table}"))
-        said = place | {"text": "How many?", "mention": True}
+        said = place | {"text": question, "mention": True}
         place |= requests.post(f"{url}do/say", json=said, headers={"Origin": url[:-1]}).json()
 
         def once_answered():
@@ -38,6 +38,8 @@ def test_one_channel_gets_an_answer_and_the_other_does_not(
 
     def try_it():
         shown.update({channel: thread_of(channel) for channel in (granted, walled)})
+        if not csv:
+            shown["revenue"] = thread_of(granted, demo.shop.VERIFIED_QUESTION)
 
     monkeypatch.setattr(demo, "Page", page)
     monkeypatch.setattr(demo, "wait_for_signal", try_it)
@@ -50,4 +52,5 @@ def test_one_channel_gets_an_answer_and_the_other_does_not(
     assert pages[0].url in output
     assert f"[[{count}]]" in shown[granted]
     assert "[[" not in shown[walled] and "Request access" in shown[walled]
+    assert csv or "revenue is a governed metric" in shown["revenue"]
     assert rig.slack.calls == []  # The Slack of one's own settings is left alone.

@@ -49,7 +49,7 @@ def test_every_view_is_granted_and_only_finance_reads_payroll(shop):
 
 def test_money_has_a_currency(shop):
     with library(f"sqlite:///{shop}") as opened:
-        scoped = opened.scoped(descriptions=descriptions())
+        scoped = opened.scoped(descriptions=descriptions(opened.source))
         sql = "SELECT sum(revenue), sum(refund), max(price), count(*) FROM orders JOIN products "
         result = scoped.scope.query(sql + "USING (product)", QueryLimits())
         assert scoped.units(result) == ["EUR", "EUR", "EUR", ""]

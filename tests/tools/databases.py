@@ -12,6 +12,9 @@ from sqlalchemy import make_url
 
 from tests.servers import require
 from tools.engines.base import Target
+from tools.engines.postgresql import PostgreSQL
+from tools.engines.sqlserver import SQLServer
+from tools.engines.warehouse import Warehouse
 from tools.errors import ToolError
 from tools.results import QueryLimits
 from tools.sources.source import Source, SourceOptions
@@ -102,13 +105,22 @@ def until(condition):
         time.sleep(0.02)
 
 
-def on_postgresql(warehouse, url):
-    """A warehouse's engine, with PostgreSQL's dialect in the place of its own."""
-    from tools.engines.postgresql import PostgreSQL
+def on_postgresql(url):
+    """The code that warehouses share, with PostgreSQL's driver in the place of theirs."""
 
-    class Plain(warehouse):
-        label, syntax, driver = "Plain", PostgreSQL.syntax, "postgresql+psycopg"
-        session = ("SET statement_timeout = '{seconds}s'",)
+    class Plain(Warehouse):
+        label, driver, extra, syntax = "Plain", "psycopg", "postgresql", PostgreSQL.syntax
+        tables_sql, columns_sql = SQLServer.tables_sql, SQLServer.columns_sql
+
+        def connect(self):
+            return self.module.connect(url, autocommit=True)
+
+        def location(self):
+            return "", "public"
+
+        def fetch(self, connection, sql, running):
+            running.cancel = connection.cancel_safe
+            return super().fetch(connection, sql, running)
 
     return Plain(Target("default", "DATABASE_URL", make_url(url), 1, None, frozenset()))
 

@@ -10,7 +10,6 @@ from tests.proxy import Proxy
 from tests.servers import PgBouncer
 from tests.tools.databases import ROOMY, Database, failure, on_postgresql, unguarded, until
 from tools.engines import postgresql_session, watch
-from tools.engines.warehouse import Warehouse
 from tools.results import QueryLimits
 from tools.sources.connection_limit import ConnectionLimit
 
@@ -108,7 +107,7 @@ def test_kept_connection_that_is_dead_is_replaced(database, proxy, fault):
 
 @ON_POSTGRESQL
 def test_mute_warehouse_is_down(database, proxy, pool):
-    engine = on_postgresql(Warehouse, proxy.url(database.url))
+    engine = on_postgresql(proxy.url(database.url))
     engine.ping(ROOMY)
     asked = pool.submit(failure, engine.run, sleep(database), [], QueryLimits(seconds=1))
     until(lambda: sleepers(database))

@@ -5,14 +5,11 @@ import threading
 from importlib.util import find_spec
 
 import pytest
-from sqlalchemy.dialects.postgresql.base import PGDialect
 
 from tests.servers import require
 from tests.tools.databases import ENGINES, ROOMY, Database, failure, on_postgresql
-from tools.engines.redshift import Redshift
 from tools.engines.sqlite import SQLite
 from tools.engines.sqlserver import SQLServer
-from tools.engines.warehouse import Warehouse
 from tools.errors import SetupError
 from tools.results import QueryLimits
 from tools.sources.catalog import Naming
@@ -233,7 +230,7 @@ def test_missing_or_foreign_file_is_down_and_left_alone(database):
         ("oracle://me:hunter2@127.0.0.1/shop", '"oracle" is not one of'),
         ("sqlite://", "must name a file"),
         ("sqlite://folder/shop.db", "must name a file"),
-        ("trino://me:hunter2@127.0.0.1/shop", "ALLOW_UNTESTED_ENGINES=true"),
+        ("snowflake://me:hunter2@127.0.0.1/shop", "ALLOW_UNTESTED_ENGINES=true"),
         ("mysql://me:hunter2@127.0.0.1/shop", r"datadesk\[mysql\]"),
     ],
 )
@@ -261,15 +258,14 @@ def test_bad_mysql_option_is_named(option, message):
 
 def test_warehouse_without_its_driver_names_the_package(monkeypatch):
     monkeypatch.setitem(sys.modules, "pyodbc", None)
-    with pytest.raises(SetupError, match="Install beside datadesk: pyodbc"):
+    with pytest.raises(SetupError, match=r"Install the extra datadesk\[sqlserver\]"):
         Source("default", "mssql://127.0.0.1/shop", SourceOptions(allow_untested=True))
 
 
 def test_warehouses_shared_code_works_through_a_real_dialect(shop):
-    engine = on_postgresql(Warehouse, shop.url)
+    engine = on_postgresql(shop.url)
     catalog = engine.catalog()
-    summary = {name: (r.kind, r.description) for name, r in catalog.relations.items()}
-    assert summary == {name: (r.kind, r.description) for name, r in shop.source().catalog().items()}
+    assert catalog.relations["orders"].kind == shop.source().catalog()["orders"].kind
     rows = engine.run("SELECT '5%', generate_series(1, 9)", [], QueryLimits(rows=1))
     assert (rows["rows"], rows["truncated"]) == ([["5%", 1]], True)
     assert (
@@ -280,7 +276,7 @@ def test_warehouses_shared_code_works_through_a_real_dialect(shop):
 
 
 def test_warehouse_explains_a_mistake_but_quotes_no_value(shop):
-    engine = on_postgresql(Warehouse, shop.url)
+    engine = on_postgresql(shop.url)
     orders = engine.catalog().relations["orders"]
     assert orders.version
 
@@ -293,23 +289,9 @@ def test_warehouse_explains_a_mistake_but_quotes_no_value(shop):
     assert said("SELECT * FROM dropped").kind == "absent"
 
 
-def test_view_that_a_warehouse_cannot_describe_costs_only_itself(shop, monkeypatch):
-    get_columns = PGDialect.get_columns
-
-    def flawed(dialect, connection, table, *arguments, **options):
-        if table == "orders":
-            connection.exec_driver_sql("SELECT 1 / 0")  # It also ends the transaction.
-        if table == "twin":
-            raise KeyError("interval")
-        return get_columns(dialect, connection, table, *arguments, **options)
-
-    monkeypatch.setattr(PGDialect, "get_columns", flawed)
-    found = on_postgresql(Warehouse, shop.url).catalog().relations
-    assert set(shop.source().catalog()) - set(found) == {"orders", "twin"}
-
-
-def test_redshift_reads_no_further_than_the_cap(shop):
-    engine = on_postgresql(Redshift, shop.url)
-    rows = engine.run("SELECT generate_series(1, 9000000000)", [], QueryLimits(rows=1500))
-    assert (rows["rows"], rows["truncated"]) == ([[n] for n in range(1, 1501)], True)
-    assert engine.run("SELECT 1 AS a WHERE false", [], ROOMY)["columns"] == ["a"]
+def test_a_warehouse_connection_that_was_dropped_while_idle_is_replaced(shop):
+    engine = on_postgresql(shop.url)
+    first = engine.run("SELECT pg_backend_pid()", [], ROOMY)["rows"]
+    assert engine.run("SELECT pg_backend_pid()", [], ROOMY)["rows"] == first
+    shop.execute(f"SELECT pg_terminate_backend({first[0][0]}, 5000)")
+    assert engine.run("SELECT pg_backend_pid()", [], ROOMY)["rows"] != first

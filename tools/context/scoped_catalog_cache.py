@@ -48,7 +48,8 @@ class ScopedCatalogCache:
             return scoped
         source = cast(Source, scope.source)
         catalog = source.catalog()
-        profiler = None if source.name.casefold() in self._unprofiled else self._profiler
+        unprofiled = source.is_billed or source.name.casefold() in self._unprofiled
+        profiler = None if unprofiled else self._profiler
         with self._building:
             if scoped := self._find(scope, descriptions):
                 return scoped

@@ -1,35 +1,43 @@
-"""BigQuery, never run against the real service."""
+"""BigQuery."""
 
-from importlib import import_module
+import json
+from base64 import b64decode
 from typing import Any
 
 from tools.engines.base import Target
-from tools.engines.warehouse import REFUSED_WORDS, Warehouse
-from tools.errors import SetupError
-from tools.guard.functions import WAREHOUSE
+from tools.engines.warehouse import REFUSED_WORDS, TAG, Fetched, Listing, Running, Warehouse
+from tools.errors import SetupError, ToolError, not_read_only
+from tools.guard.functions import WAREHOUSE, listed
 from tools.guard.keywords import words
 from tools.guard.syntax import Syntax
 from tools.results import QueryLimits
 
+MAXIMUM_BYTES_BILLED = 100 * 10**9  # Unless the URL gives its own.
+_OPTIONS = ("credentials_path", "credentials_base64", "location", "maximum_bytes_billed")
+
 
 class BigQuery(Warehouse):
     label = "BigQuery"
-    package = "sqlalchemy-bigquery"
+    driver, extra = "google.cloud.bigquery", "bigquery"
+    mistakes = ("BadRequest", "NotFound", "Forbidden")
+    tables_sql = """SELECT table_schema, table_name, table_type, '', ddl
+        FROM {dataset}.INFORMATION_SCHEMA.TABLES"""
+    columns_sql = """SELECT table_schema, table_name, column_name, c.data_type, description,
+            ordinal_position
+        FROM {dataset}.INFORMATION_SCHEMA.COLUMNS c
+        JOIN {dataset}.INFORMATION_SCHEMA.COLUMN_FIELD_PATHS p
+            USING (table_schema, table_name, column_name)
+        WHERE field_path = column_name"""
+    login_sql = "-- Give the service account roles/bigquery.jobUser on the project, and:"
+    schema_grant = (
+        'GRANT `roles/bigquery.metadataViewer` ON SCHEMA {schema} TO "serviceAccount:EMAIL";'
+    )
     grant = 'GRANT `roles/bigquery.dataViewer` ON {kind} {relation} TO "serviceAccount:EMAIL";'
-    dry_run = "SELECT * FROM ({sql}\n) LIMIT 0"
     syntax = Syntax(
         dialect="bigquery",
         case="exact",
-        functions=WAREHOUSE
-        | words("""
-            approx_quantiles approx_top_count array_concat countif current_datetime datetime
-            datetime_add datetime_diff datetime_sub datetime_trunc ends_with format format_date
-            format_datetime format_timestamp generate_array generate_date_array ieee_divide
-            json_extract json_extract_scalar json_query json_value logical_and logical_or ordinal
-            parse_date parse_timestamp regexp_contains regexp_extract_all safe_cast safe_divide
-            safe_offset struct timestamp_add timestamp_diff timestamp_micros timestamp_millis
-            timestamp_seconds timestamp_sub timestamp_trunc to_json_string unix_seconds week
-        """),
+        functions=WAREHOUSE | listed("bigquery"),
+        hidden_names="_file_name",
         table_functions=words("unnest"),
         refused_words=REFUSED_WORDS,
         strings=r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\"""",
@@ -45,15 +53,83 @@ class BigQuery(Warehouse):
     def __init__(self, target: Target) -> None:
         if not (target.url.host and target.url.database):
             raise SetupError(f"{target.setting} must have the form bigquery://project/dataset.")
+        if unknown := set(target.url.query) - set(_OPTIONS):
+            raise SetupError(f"{target.setting} takes {', '.join(_OPTIONS)}, not {min(unknown)}.")
+        if not str(target.url.query.get("maximum_bytes_billed", 1)).isdecimal():
+            raise SetupError(f"{target.setting}: write maximum_bytes_billed in digits alone.")
         super().__init__(target)
 
     def location(self) -> tuple[str, str]:
         return self.target.url.host or "", self.target.url.database or ""
 
-    def execute(self, cursor: Any, sql: str, limits: QueryLimits) -> None:
-        job = import_module("google.cloud.bigquery").QueryJobConfig()
-        job.job_timeout_ms = round(limits.seconds * 1000)
-        cursor.execute(sql.replace("%", "%%"), job_config=job)  # The driver halves them again.
+    def connect(self) -> Any:
+        options, client = self.options(), self.module.Client
+        where = {"project": self.location()[0], "location": options.get("location")}
+        if path := options.get("credentials_path"):
+            return client.from_service_account_json(path, **where)
+        if key := options.get("credentials_base64"):
+            return client.from_service_account_info(json.loads(b64decode(key)), **where)
+        return client(**where)
+
+    def listings(self) -> tuple[Listing, Listing]:
+        def of(datasets: list[str]) -> tuple[Listing, Listing]:
+            tables, columns = (
+                " UNION ALL ".join(sql.format(dataset=f"`{name}`") for name in datasets)
+                for sql in (self.tables_sql, self.columns_sql)
+            )
+            return self.listing(tables), [row[:5] for row in self.listing(f"{columns} ORDER BY 6")]
+
+        own = self.location()[1]
+        listed = self.ask(lambda client, _: [one.dataset_id for one in client.list_datasets()])
+        try:
+            return of(sorted({own, *listed}))
+        except ToolError:  # One statement cannot span regions, or read a closed dataset.
+            return of([own])
+
+    def fetch(self, connection: Any, sql: str, running: Running) -> Fetched:
+        # A dry run is free, and tells a query from a script or a write.
+        tried = self._start(connection, sql, running, dry_run=True)
+        if tried.statement_type != "SELECT":
+            raise not_read_only()
+        if (tried.total_bytes_processed or 0) > self._most_bytes:
+            raise ToolError(
+                "refused",
+                f"The query would scan over {self._most_bytes / 10**9:g} GB, which is the cap. "
+                "Filter on the table's partitions, and select fewer columns.",
+            )
+        job = self._start(connection, sql, running, dry_run=False)
+        running.cancel = job.cancel
+        rows = job.result(page_size=10_000)
+        yield [field.name for field in rows.schema]
+        yield from (row.values() for row in rows)
+
+    def explain(self, error: Exception, connection: Any, sql: str, running: Running) -> str:
+        try:
+            self._start(connection, sql, running, dry_run=True)
+        except Exception as mistake:
+            return self.message(mistake)
+        return ""
+
+    def message(self, error: Exception) -> str:
+        """Without the address of the request, which the driver puts first."""
+        return str((getattr(error, "errors", None) or [{}])[0].get("message") or error)
+
+    def ping(self, limits: QueryLimits) -> None:
+        self.ask(lambda client, _: client.get_dataset(self.location()[1]))
+
+    @property
+    def _most_bytes(self) -> int:
+        return int(self.options().get("maximum_bytes_billed", MAXIMUM_BYTES_BILLED))
+
+    def _start(self, client: Any, sql: str, running: Running, dry_run: bool) -> Any:
+        settings = self.module.QueryJobConfig(
+            dry_run=dry_run,
+            default_dataset=".".join(self.location()),
+            maximum_bytes_billed=self._most_bytes,
+            job_timeout_ms=running.seconds * 1000,
+            labels={"client": TAG},
+        )
+        return client.query(sql, settings, job_retry=None)  # A retry would be billed again.
 
 
 ENGINE = BigQuery

@@ -1,9 +1,10 @@
-"""Snowflake, never run against the real service."""
+"""Snowflake."""
 
+from contextlib import closing
 from typing import Any
 
-from tools.engines.warehouse import REFUSED_WORDS, Warehouse
-from tools.guard.functions import WAREHOUSE
+from tools.engines.warehouse import REFUSED_WORDS, TAG, Fetched, Running, Warehouse
+from tools.guard.functions import WAREHOUSE, listed
 from tools.guard.keywords import words
 from tools.guard.syntax import BACKSLASH_STRING, Syntax
 from tools.sources.catalog import Routines
@@ -11,26 +12,33 @@ from tools.sources.catalog import Routines
 
 class Snowflake(Warehouse):
     label = "Snowflake"
-    package = "snowflake-sqlalchemy"
-    session = (
-        "ALTER SESSION SET STATEMENT_TIMEOUT_IN_SECONDS = {seconds}",
-        "ALTER SESSION SET QUOTED_IDENTIFIERS_IGNORE_CASE = FALSE",
-    )
+    driver, extra = "snowflake.connector", "snowflake"
+    tables_sql = """
+        SELECT table_schema, table_name, table_type, comment, '' FROM information_schema.tables
+        WHERE table_catalog = current_database() AND table_type <> 'VIEW'
+        UNION ALL
+        SELECT table_schema, table_name, 'VIEW', comment, view_definition
+        FROM information_schema.views WHERE table_catalog = current_database()"""
+    columns_sql = """
+        SELECT table_schema, table_name, column_name, data_type, comment
+        FROM information_schema.columns
+        WHERE table_catalog = current_database() ORDER BY ordinal_position"""
     routines = Routines(attributes=frozenset({"nextval"}))
-    grant = "GRANT SELECT ON {kind} {relation} TO ROLE {login};"
+    login_sql = (
+        "-- Give this role USAGE on a warehouse, and be sure that it is its user's only role.\n"
+        "CREATE ROLE IF NOT EXISTS {login};\nGRANT USAGE ON DATABASE {database} TO ROLE {login};"
+    )
+    schema_grant = "GRANT USAGE ON SCHEMA {database}.{schema} TO ROLE {login};"
+    grant = "GRANT SELECT ON {kind} {database}.{relation} TO ROLE {login};"
     syntax = Syntax(
         dialect="snowflake",
         case="upper",
         functions=WAREHOUSE
-        | words("""
-            array_construct array_size charindex convert_timezone date_from_parts dayname decode
-            div0 div0null endswith equal_null iff len monthname nullifzero object_construct
-            parse_json ratio_to_report startswith time_slice timestampadd timestampdiff to_decimal
-            to_varchar try_parse_json try_to_date try_to_number try_to_timestamp zeroifnull
-        """),
-        table_functions=words("flatten split_to_table"),
+        | listed("snowflake")
+        | words("match_condition match_recognize match_number pattern table"),
+        table_functions=words("flatten generator split_to_table strtok_split_to_table"),
         refused_words=REFUSED_WORDS,
-        strings=BACKSLASH_STRING,
+        strings=rf"{BACKSLASH_STRING}|\$\$.*?\$\$",
         backslash_escapes=True,
         line_comment=r"(?:--|//)[^\r\n]*",
         symbols=":[]",
@@ -38,8 +46,45 @@ class Snowflake(Warehouse):
         arrow_chains_statements=True,
     )
 
-    def connect_arguments(self) -> dict[str, Any]:
-        return {k: v for k, v in self.target.url.query.items() if k.startswith("private_key_file")}
+    def location(self) -> tuple[str, str]:
+        database, schema = super().location()
+        return database, schema or "PUBLIC"
+
+    def connect(self) -> Any:
+        url, (database, schema) = self.target.url, self.location()
+        account = (url.host or "").removesuffix(".snowflakecomputing.com")
+        address = {"host": url.host, "port": url.port} if url.port else {}
+        defaults = {
+            "account": account,
+            "user": url.username,
+            "password": url.password,
+            "database": database,
+            "schema": schema,
+            "login_timeout": self.connect_seconds,
+            "platform_detection_timeout_seconds": 0,  # It would probe the clouds' metadata hosts.
+        }
+        parameters = {"QUERY_TAG": TAG, "QUOTED_IDENTIFIERS_IGNORE_CASE": False}
+        parameters |= {"MULTI_STATEMENT_COUNT": 1, "ABORT_DETACHED_QUERY": True}
+        return self.module.connect(
+            **defaults | address | self.options(), session_parameters=parameters
+        )
+
+    def fetch(self, connection: Any, sql: str, running: Running) -> Fetched:
+        # The driver's cursor has no cancel, and learns its query's id only at the end.
+        stop = f"SELECT SYSTEM$CANCEL_ALL_QUERIES({connection.session_id})"
+        running.cancel = lambda: connection.cursor().execute(stop)
+        with closing(connection.cursor()) as cursor:
+            cursor.execute(sql, _statement_params={"STATEMENT_TIMEOUT_IN_SECONDS": running.seconds})
+            yield [column.name for column in cursor.description]
+            yield from cursor
+
+    def explain(self, error: Exception, connection: Any, sql: str, running: Running) -> str:
+        """Its SQLSTATE tells an error of compiling, so no second statement is needed."""
+        compiling = str(getattr(error, "sqlstate", "")).startswith(("42", "02"))
+        return self.message(error) if compiling else ""
+
+    def message(self, error: Exception) -> str:
+        return str(getattr(error, "raw_msg", None) or error)
 
 
 ENGINE = Snowflake

@@ -1,4 +1,6 @@
-"""SQL Server, never run against the real service."""
+"""SQL Server. Nothing here was ever run, not even its driver."""
+
+from typing import Any
 
 from tools.engines.warehouse import REFUSED_WORDS, Warehouse
 from tools.guard.functions import WAREHOUSE
@@ -8,9 +10,15 @@ from tools.guard.syntax import DOUBLE_QUOTED, PLAIN_STRING, Syntax
 
 class SQLServer(Warehouse):
     label = "SQL Server"
-    package = "pyodbc"
-    session = ("SET QUOTED_IDENTIFIER ON",)
+    driver, extra = "pyodbc", "sqlserver"
     dry_run = "EXEC sp_describe_first_result_set N{literal}"
+    tables_sql = """
+        SELECT t.TABLE_SCHEMA, t.TABLE_NAME, TABLE_TYPE, '', VIEW_DEFINITION
+        FROM INFORMATION_SCHEMA.TABLES t LEFT JOIN INFORMATION_SCHEMA.VIEWS v
+            ON v.TABLE_SCHEMA = t.TABLE_SCHEMA AND v.TABLE_NAME = t.TABLE_NAME"""
+    columns_sql = """
+        SELECT TABLE_SCHEMA, TABLE_NAME, COLUMN_NAME, DATA_TYPE, ''
+        FROM INFORMATION_SCHEMA.COLUMNS ORDER BY ORDINAL_POSITION"""
     syntax = Syntax(
         dialect="tsql",
         case="ignore",
@@ -36,6 +44,14 @@ class SQLServer(Warehouse):
         pins_schema=True,
         top_for_limit=True,
     )
+
+    def location(self) -> tuple[str, str]:
+        return self.target.url.database or "", self.listing("SELECT schema_name()")[0][0]
+
+    def connect(self) -> Any:
+        url = self.target.url.set(drivername="mssql+pyodbc")
+        arguments, options = url.get_dialect()().create_connect_args(url)
+        return self.module.connect(*arguments, **{**options, "autocommit": True})
 
 
 ENGINE = SQLServer

@@ -1,31 +1,62 @@
-"""Trino, never run against the real service."""
+"""Trino."""
 
-from tools.engines.warehouse import REFUSED_WORDS, Warehouse
-from tools.guard.functions import WAREHOUSE
+from typing import Any
+
+from tools.engines.warehouse import REFUSED_WORDS, TAG, Fetched, Running, Warehouse
+from tools.guard.functions import listed
 from tools.guard.keywords import words
 from tools.guard.syntax import PLAIN_STRING, Syntax
+from tools.results import QueryLimits
 
 
 class Trino(Warehouse):
     label = "Trino"
-    package = "trino[sqlalchemy]"
-    session = ("SET SESSION query_max_run_time = '{seconds}s'",)
+    tested = True
+    driver, extra = "trino.sqlalchemy.dialect", "trino"
+    mistakes = ("TrinoQueryError",)
     dry_run = "EXPLAIN (TYPE VALIDATE) {sql}"
+    tables_sql = """
+        SELECT table_schema, table_name, table_type, '', view_definition
+        FROM information_schema.tables
+        LEFT JOIN information_schema.views USING (table_catalog, table_schema, table_name)"""
+    columns_sql = """
+        SELECT table_schema, table_name, column_name, data_type, comment
+        FROM information_schema.columns ORDER BY ordinal_position"""
+    login_sql = "-- For a connector with SQL roles. Otherwise give {login} these in its rules file."
     syntax = Syntax(
         dialect="trino",
         case="ignore",
-        functions=WAREHOUSE
-        | words("""
-            approx_distinct arbitrary array_join at_timezone cardinality date_parse day_of_week
-            element_at format format_datetime from_iso8601_date from_unixtime json_extract
-            json_extract_scalar json_parse last_day_of_month sequence to_unixtime try
-        """),
-        table_functions=words("unnest"),
+        functions=listed("trino") | words("match_recognize match_number pattern"),
+        hidden_names=r"\$.*",
+        table_functions=words("json_table unnest"),
         refused_words=REFUSED_WORDS | {"current_path"},
         strings=PLAIN_STRING,
-        symbols="[]",
+        symbols=":[]",
         pins_schema=True,
     )
+
+    def connect(self) -> Any:
+        dialect = self.module.TrinoDialect
+        _, options = dialect().create_connect_args(self.target.url)
+        return dialect.import_dbapi().connect(**options | {"source": TAG})
+
+    def fetch(self, connection: Any, sql: str, running: Running) -> Fetched:
+        if running.session.get("seconds") != running.seconds:
+            limit = f"SET SESSION query_max_run_time = '{running.seconds}s'"
+            list(super().fetch(connection, limit, running))
+            running.session["seconds"] = running.seconds
+        if not sql.startswith("EXPLAIN (TYPE VALIDATE) "):
+            # The driver has no read-only session. Only a query is valid in brackets.
+            list(
+                super().fetch(
+                    connection, self.dry_run.format(sql=f"SELECT * FROM ({sql}\n)"), running
+                )
+            )
+        yield from super().fetch(connection, sql, running)
+
+    def ping(self, limits: QueryLimits) -> None:
+        """The driver sends nothing until the first statement, and this one is free."""
+        self.run("SELECT 1", [], limits)
 
 
 ENGINE = Trino

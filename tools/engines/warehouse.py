@@ -1,39 +1,43 @@
-"""Any database with a SQLAlchemy dialect. A warehouse's own file gives its rules.
+"""What warehouses share: pooled connections, a catalog in two statements, and careful errors.
 
-None of these was run against the real service. Nothing here makes a connection read-only or
-tells what a statement read: that is left to a least-privilege login.
+A warehouse cannot tell us what a statement read. That is left to a least-privilege login.
 """
 
-import logging
 import re
-from collections.abc import Iterator, Sequence
+import threading
+from abc import abstractmethod
+from collections import defaultdict
+from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import Future
-from contextlib import contextmanager, suppress
-from dataclasses import replace
-from typing import Any, ClassVar
+from contextlib import closing, contextmanager, suppress
+from dataclasses import dataclass
+from functools import partial
+from importlib import import_module
+from typing import Any, ClassVar, TypeVar
 
-from sqlalchemy import Connection, Inspector, NullPool, create_engine, inspect
-from sqlalchemy import Engine as Connector
-from sqlalchemy.exc import NoSuchModuleError
+from sqlalchemy import PoolProxiedConnection, QueuePool
 
 from tools.engines import versions
-from tools.engines.base import Engine, Target, caps
+from tools.engines.base import CATALOG_LIMITS, Engine, Target, caps, new_password
 from tools.engines.failures import without_data
 from tools.engines.values import Rows, collect
-from tools.engines.watch import ends_within, in_background, watch
+from tools.engines.watch import POLL_SECONDS, ends_within, in_background, watch
 from tools.errors import SetupError, ToolError, absent
 from tools.guard.keywords import SESSION_WORDS, words
 from tools.results import QueryLimits
 from tools.sources.catalog import Catalog, Naming, Routines
 from tools.sources.relations import Column, Relation, RelationKind
 
-log = logging.getLogger(__name__)
-
+TAG = "datadesk"  # On each query, in the warehouse's own history.
 # Some warehouses run a second statement with no semicolon before it.
 REFUSED_WORDS = SESSION_WORDS | words("""
     alter begin call commit create declare delete drop exec execute grant insert merge revoke
     rollback truncate update use
 """)
+# The columns' names, and then each row.
+Fetched = Generator[Sequence[Any], None, None]
+Listing = Sequence[Sequence[Any]]
+T = TypeVar("T")
 
 _SYSTEM_SCHEMAS = words("information_schema pg_catalog pg_internal sys system")
 _NO_SUCH_TABLE = re.compile(
@@ -41,84 +45,156 @@ _NO_SUCH_TABLE = re.compile(
     r"|table_or_view_not_found|unknown_table",
     re.IGNORECASE,
 )
+_CONNECTION_SECONDS = 1_800  # Well within the life of any warehouse's session.
+
+
+@dataclass
+class Running:
+    """One statement. Its engine sets `cancel`, which another thread may call."""
+
+    limits: QueryLimits
+    session: dict[str, Any]  # Stays with the connection.
+    cancel: Callable[[], object] = lambda: None
+
+    @property
+    def seconds(self) -> int:
+        """For the server's own limit, which should not strike before ours."""
+        return int(self.limits.seconds) + 2
+
+
+class _Lost(Exception):
+    """The failure was not the statement's."""
 
 
 class Warehouse(Engine):
     tested = False
+    is_billed = True
     refresh_seconds = 300
-    catalog_seconds = 900  # It takes a few statements for each relation.
     connect_seconds = 30
     statement_bytes = 900_000
 
-    package: ClassVar[str]  # What to install.
-    driver: ClassVar[str | None] = None  # For a URL that names none.
-    session: ClassVar[tuple[str, ...]] = ()  # Run before each query, with {seconds} filled in.
+    driver: ClassVar[str]  # Its module.
+    extra: ClassVar[str]
+    mistakes: ClassVar[tuple[str, ...]] = ("ProgrammingError", "DataError")  # The driver's classes.
     dry_run: ClassVar[str] = "EXPLAIN {sql}"  # Compiles {sql}, or its {literal}; reads no row.
+    # Gives schema, table, type, comment and definition.
+    tables_sql: ClassVar[str]
+    # Gives schema, table, column, type and comment, with each table's columns in order.
+    columns_sql: ClassVar[str]
     routines: ClassVar[Routines] = Routines()
+    login_sql: ClassVar[str] = "-- First make {login}, with no rights but to run queries."
+    schema_grant: ClassVar[str] = ""
     grant: ClassVar[str] = "GRANT SELECT ON {relation} TO {login};"
 
     def __init__(self, target: Target) -> None:
         super().__init__(target)
-        self._url = target.url
-        if self.driver and "+" not in self._url.drivername:
-            self._url = self._url.set(drivername=self.driver)
         try:
-            self._url.get_dialect().import_dbapi()
-        except (NoSuchModuleError, ImportError):
+            self.module: Any = import_module(self.driver)
+        except ImportError:
             raise SetupError(
-                f"{target.setting} needs a driver. Install beside datadesk: {self.package}"
+                f"{target.setting} needs a driver. Install the extra datadesk[{self.extra}]: "
+                f"in its folder, pip install '.[{self.extra}]'"
             ) from None
-        self._connector: Connector | None = None
+        self._pool = QueuePool(
+            self.connect,
+            pool_size=target.connections + 1,
+            max_overflow=-1,  # The source caps them.
+            use_lifo=True,
+            recycle=_CONNECTION_SECONDS,
+            reset_on_return=None,
+        )
+
+    @abstractmethod
+    def connect(self) -> Any:
+        """The driver's connection."""
 
     def location(self) -> tuple[str, str]:
-        """The database and the default schema. Without a schema, the server is asked."""
-        database, _, schema = (self._url.database or "").partition("/")
-        return database, schema
+        """The database and the default schema, as the warehouse spells them."""
+        database, _, schema = (self.target.url.database or "").partition("/")
+        return self.syntax.key(database, quoted=False), self.syntax.key(schema, quoted=False)
 
-    def connect_arguments(self) -> dict[str, Any]:
-        """Options of the URL that the dialect takes only as arguments."""
-        return {}
+    def options(self) -> dict[str, Any]:
+        """Those of the URL, for the driver."""
+        plain = {"true": True, "false": False}
+        return {
+            name: int(text)
+            if text.isdecimal() and _is_a_number(name)
+            else plain.get(text.lower(), text)
+            for name, (text, *_) in self.target.url.normalized_query.items()
+        }
 
-    def execute(self, cursor: Any, sql: str, limits: QueryLimits) -> None:
-        cursor.execute(sql)
+    def fetch(self, connection: Any, sql: str, running: Running) -> Fetched:
+        with closing(connection.cursor()) as cursor:
+            running.cancel = getattr(cursor, "cancel", running.cancel)
+            cursor.execute(sql)
+            yield [column[0] for column in cursor.description or ()]
+            yield from iter(cursor.fetchone, None)
 
-    def rows(self, cursor: Any) -> Iterator[Sequence[Any]]:
-        return iter(cursor.fetchone, None)
+    def listings(self) -> tuple[Listing, Listing]:
+        return self.listing(self.tables_sql), self.listing(self.columns_sql)
+
+    def listing(self, sql: str) -> Listing:
+        def read(connection: Any, running: Running) -> Listing:
+            return list(self.fetch(connection, sql, running))[1:]
+
+        return self.ask(read)
+
+    def ask(self, read: Callable[[Any, Running], T]) -> T:
+        """For statements of our own."""
+        return self._call(read, CATALOG_LIMITS, lambda error, *_: self._down(error))
 
     def catalog(self) -> Catalog:
-        with self._connection() as connection:
-            inspector = inspect(connection)
-            database, schema = self.location()
-            path = [_stored(inspector, s) for s in [schema or inspector.default_schema_name] if s]
-            naming = Naming(self.syntax, path)
-            relations = [
-                relation
-                for schema in inspector.get_schema_names()
-                if schema.lower() not in _SYSTEM_SCHEMAS
-                for relation in _relations(connection, inspector, schema, naming)
-            ]
-            relations = _with_versions(connection, inspector, relations)
-            return naming.catalog(relations, _stored(inspector, database), self.routines)
+        (database, default), (tables, listed) = self.location(), self.listings()
+        naming, columns = Naming(self.syntax, [default] if default else []), defaultdict(list)
+        for schema, table, name, kind, comment in listed:
+            columns[schema, table].append(Column(name, kind, comment or ""))
+        tables = [row for row in tables if row[0].lower() not in _SYSTEM_SCHEMAS]
+        known = versions.from_sql((row[0], row[1], row[4]) for row in tables if row[4])
+        relations = []
+        for schema, table, written, comment, _ in tables:
+            kind = _kind(written)
+            version = versions.TABLE if kind == "table" else known.get((schema, table), "")
+            if own := columns[schema, table]:  # A broken view has none.
+                relations.append(
+                    naming.relation(schema, table, kind, own, comment or "", version=version)
+                )
+        return naming.catalog(relations, database, self.routines)
 
     def run(self, sql: str, relations: list[Relation], limits: QueryLimits) -> Rows:
-        with self._connection() as connection:
-            cursor: Any = connection.connection.cursor()
-            mute = self.target.mute() if hasattr(cursor, "cancel") else None
-            with watch(limits, lambda: cursor.cancel(), connection.invalidate, mute):
-                try:
-                    for statement in self.session:
-                        cursor.execute(statement.format(seconds=max(1, round(limits.seconds))))
-                    self.execute(cursor, sql, limits)
-                    columns = [column[0] for column in cursor.description]
-                    return collect(columns, self.rows(cursor), caps(limits))
-                except Exception as error:  # Drivers share no class of error.
-                    raise self._failure(error, connection, sql, relations) from None
-                finally:
-                    with suppress(Exception):  # On Trino, only this ends a query with rows left.
-                        cursor.close()
+        def read(connection: Any, running: Running) -> Rows:
+            with closing(self.fetch(connection, sql, running)) as fetched:
+                return collect(next(fetched), fetched, caps(limits))
+
+        def failure(error: Exception, connection: Any, running: Running) -> ToolError:
+            if not (mistake := self.explain(error, connection, sql, running)):
+                return without_data(self.message(error))
+            if _NO_SUCH_TABLE.search(mistake):  # It may be one under a granted view.
+                return absent(relation.name for relation in relations)
+            if "view" in re.findall(r"[a-z]+", mistake.lower()):
+                return ToolError("invalid", "A view cannot be read: its definition may be broken.")
+            return ToolError("invalid", mistake[:1_000])
+
+        return self._call(read, limits, failure)
+
+    def is_mistake(self, error: Exception) -> bool:
+        """Whether the warehouse was reached, and refused the statement."""
+        return any(kind.__name__ in self.mistakes for kind in type(error).__mro__)
+
+    def explain(self, error: Exception, connection: Any, sql: str, running: Running) -> str:
+        """An error may quote a row. One from compiling the statement alone cannot."""
+        try:
+            dry_run = self.dry_run.format(sql=sql, literal=self.syntax.literal(sql))
+            list(self.fetch(connection, dry_run, running))
+        except Exception as mistake:
+            return self.message(mistake)
+        return ""
+
+    def message(self, error: Exception) -> str:
+        return str(getattr(error, "message", None) or error)
 
     def ping(self, limits: QueryLimits) -> None:
         """Only logs in: a query could start a warehouse that is paid by the minute."""
+        self._pool.dispose()
         with self._connection():
             pass
 
@@ -126,130 +202,93 @@ class Warehouse(Engine):
         return False
 
     def warnings(self) -> list[str]:
+        untried = f"datadesk was never run against a real {self.label}, and " * (not self.tested)
         return [
-            f"datadesk was never run against a real {self.label} and cannot check its login. "
+            f"{untried or 'datadesk '}cannot check its login. "
             "Make sure that the login can only read, and only what you mean to share."
         ]
 
     def grants_sql(self, catalog: Catalog, relations: list[Relation], login: str) -> str:
         spell = self.syntax.identifier
-        role = self.syntax.quote(self.syntax.key(login, quoted=False))
-        lines = [
-            f"-- Never run against a real {self.label}. First make {login}, with no rights,",
-            "-- and let it run queries and use the schemas below.",
-        ]
+        names = {"login": self.syntax.quote(self.syntax.key(login, quoted=False))}
+        names |= {"database": spell(catalog.database), "password": new_password()}
+        lines = [self.login_sql.format(**names)]
+        for schema in sorted({r.schema for r in relations}):
+            lines.append(self.schema_grant.format(schema=spell(schema), **names))
         for r in relations:
             name = f"{spell(r.schema)}.{spell(r.table)}"
-            lines.append(self.grant.format(relation=name, kind=r.kind.upper(), login=role))
-        return "\n".join(lines) + "\n"
+            lines.append(self.grant.format(relation=name, kind=r.kind.upper(), **names))
+        return "\n".join(filter(None, lines)) + "\n"
 
     def close(self) -> None:
-        """No connection outlives its query."""
+        ends_within(1, in_background(self._pool.dispose))
 
-    def _failure(
-        self, error: Any, connection: Connection, sql: str, relations: list[Relation]
-    ) -> ToolError:
-        """An error may quote a row. One from compiling the statement alone cannot."""
-        lost = connection.invalidated  # Using it would then log in again, with no deadline.
-        if lost or connection.dialect.is_disconnect(error, connection.connection, None):
-            return self.target.down("the connection was lost")
-        with suppress(Exception):
-            connection.connection.rollback()
+    def _call(
+        self,
+        read: Callable[[Any, Running], T],
+        limits: QueryLimits,
+        failure: Callable[[Exception, Any, Running], ToolError],
+    ) -> T:
+        def attempt(pooled: PoolProxiedConnection, running: Running) -> T:
+            try:
+                return read(pooled.dbapi_connection, running)
+            except ToolError:
+                raise
+            except Exception as error:  # Drivers share no class of error.
+                if not self.is_mistake(error):
+                    raise _Lost(error) from None
+                raise failure(error, pooled.dbapi_connection, running) from None
+
+        while True:
+            with self._connection() as pooled:
+                was_idle, running = "used" in pooled.info, Running(limits, pooled.info)
+                pooled.info["used"] = True
+                try:
+                    return self._watched(partial(attempt, pooled, running), running, pooled)
+                except _Lost as lost:
+                    pooled.invalidate(soft=True)
+                    if not was_idle:  # Otherwise the server may only have dropped it meanwhile.
+                        raise self._down(lost.args[0], quote=limits is CATALOG_LIMITS) from None
+
+    def _watched(self, call: Callable[[], T], running: Running, pooled: PoolProxiedConnection) -> T:
+        """In a thread, since no driver can be made to give up on a mute server."""
+        working, given_up = in_background(call), threading.Event()
         try:
-            dry_run = self.dry_run.format(sql=sql, literal=self.syntax.literal(sql))
-            connection.connection.cursor().execute(dry_run)
-        except Exception as mistake:
-            if _NO_SUCH_TABLE.search(str(mistake)):  # It may be one under a granted view.
-                return absent(relation.name for relation in relations)
-            if "view" in re.findall(r"[a-z]+", str(mistake).lower()):
-                return ToolError("invalid", "A view cannot be read: its definition may be broken.")
-            return ToolError("invalid", str(mistake))
-        return without_data(str(error))
+            with watch(running.limits, lambda: running.cancel(), given_up.set) as stopping:
+                while not (given_up.is_set() or ends_within(POLL_SECONDS, working)):
+                    pass
+                return working.result(0)
+        finally:
+            if stopping.is_set():  # A request to cancel could still hit its next query.
+                pooled.detach()
+
+    def _down(self, error: Exception, quote: bool = True) -> ToolError:
+        reason = self.message(error).partition("\n")[0][:300]
+        return self.target.down(reason if quote else f"it failed with {type(error).__name__}")
 
     @contextmanager
-    def _connection(self) -> Iterator[Connection]:
-        connecting = in_background(self._connect)
+    def _connection(self) -> Iterator[PoolProxiedConnection]:
+        connecting = in_background(self._pool.connect)
         if not ends_within(self.connect_seconds, connecting):
             connecting.add_done_callback(_close_late)
             raise self.target.mute()
-        connection = connecting.result()
+        if isinstance(error := connecting.exception(), Exception):
+            raise self._down(error)
         try:
-            yield connection
+            yield connecting.result()
         finally:
-            ends_within(1, in_background(connection.close))
-
-    def _connect(self) -> Connection:
-        try:
-            if self._connector is None:  # Some dialects log in as soon as this is made.
-                arguments = self.connect_arguments()
-                url = self._url.difference_update_query(arguments)
-                self._connector = create_engine(url, connect_args=arguments, poolclass=NullPool)
-            return self._connector.connect()
-        except Exception as error:
-            reason = str(getattr(error, "orig", error)).partition("\n")[0]
-            raise self.target.down(reason) from None
+            ends_within(1, in_background(connecting.result().close))
 
 
-def _close_late(connecting: Future[Connection]) -> None:
+def _close_late(connecting: Future[PoolProxiedConnection]) -> None:
     with suppress(Exception):
         connecting.result().close()
 
 
-def _relations(
-    connection: Connection, inspector: Inspector, schema: str, naming: Naming
-) -> list[Relation]:
-    kinds: dict[str, RelationKind] = {}
-    with _skipping_failure(connection):  # A schema that the login cannot use.
-        kinds |= dict.fromkeys(inspector.get_table_names(schema), "table")
-        kinds |= dict.fromkeys(inspector.get_view_names(schema), "view")
-        kinds |= dict.fromkeys(inspector.get_materialized_view_names(schema), "materialized view")
-    relations = []
-    for table, kind in kinds.items():
-        with _skipping_failure(connection):  # A broken view, or a type that the driver lacks.
-            columns = [
-                Column(_stored(inspector, c["name"]), str(c["type"]), c.get("comment") or "")
-                for c in inspector.get_columns(table, schema)
-            ]
-            comment = ""
-            with _skipping_failure(connection):
-                comment = inspector.get_table_comment(table, schema)["text"] or ""
-            names = _stored(inspector, schema), _stored(inspector, table)
-            relations.append(naming.relation(*names, kind, columns, comment))
-    return relations
+def _is_a_number(option: str) -> bool:
+    return bool(re.search("port$|timeout|bytes|size|version", option))
 
 
-def _with_versions(
-    connection: Connection, inspector: Inspector, relations: list[Relation]
-) -> list[Relation]:
-    listed = []
-    for r in relations:
-        with _skipping_failure(connection):
-            if r.kind != "table" and (sql := inspector.get_view_definition(r.table, r.schema)):
-                listed.append((r.schema, r.table, sql))
-    known = versions.from_sql(listed)
-    return [
-        replace(
-            r, version=versions.TABLE if r.kind == "table" else known.get((r.schema, r.table), "")
-        )
-        for r in relations
-    ]
-
-
-@contextmanager
-def _skipping_failure(connection: Connection) -> Iterator[None]:
-    """One object that cannot be read must not take the rest of the catalog with it."""
-    try:
-        yield
-    except NotImplementedError:
-        pass
-    except Exception as error:  # Dialects let their own errors through.
-        if connection.invalidated:  # The rest would look as if it had been dropped.
-            raise
-        log.warning("A part of the catalog was left out, after %s.", type(error).__name__)
-        connection.rollback()  # On Redshift, every later statement would fail too.
-
-
-def _stored(inspector: Inspector, name: str) -> str:
-    """SQLAlchemy gives names in lower case where the database keeps them in upper case."""
-    dialect = inspector.dialect
-    return str(dialect.denormalize_name(name) if name and dialect.requires_name_normalize else name)
+def _kind(written: str) -> RelationKind:
+    text = written.lower()
+    return "table" if "view" not in text else "materialized view" if "mater" in text else "view"

@@ -57,7 +57,9 @@ class Calls:
         spelt = f"{qualifier}.{name}" if qualified else name
         if spelt in self._granted.extra_functions:
             return
-        builtin = name in syntax.functions or name in syntax.table_functions
+        if name in syntax.takes_lambda and not self._starts_with_lambda(index + 2):
+            raise ToolError("refused", f"Give {name} a lambda first, as in x -> x + 1.")
+        builtin = syntax.has_function(name) or name in syntax.table_functions
         shadowed = name in self._routines.shadowing
         if qualified:
             own = (qualifier, name) in self._routines.qualified
@@ -77,6 +79,18 @@ class Calls:
             f'The function "{spelt}" is not available. Use the standard, built-in functions; '
             "an admin can allow others with EXTRA_SQL_FUNCTIONS.",
         )
+
+    def _starts_with_lambda(self, index: int) -> bool:
+        """Whether a call's first argument is one, or is its only argument."""
+        depth = 0
+        while (token := self._tokens[index]).kind != "edge" and depth >= 0:
+            if depth == 0 and token.word == ",":
+                return False
+            if depth == 0 and self._tokens.sql.startswith("->", token.start):
+                return True
+            depth += (token.word in ("(", "[")) - (token.word in (")", "]"))
+            index += 1
+        return True
 
     def _function_name(self, token: Token) -> str:
         if not token.is_name and token.kind != "string":  # Some engines take a string for a name.

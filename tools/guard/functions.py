@@ -5,6 +5,9 @@ runs SQL, sleeps or changes anything. The lists are written out, not read from t
 an upgrade of the server allows nothing new.
 """
 
+import re
+from pathlib import Path
+
 from tools.guard.keywords import words
 
 # Built into every engine, or into none under another meaning.
@@ -165,3 +168,9 @@ DUCKDB_TYPES = _TYPES | words("""
     blob datetime hugeint long map short signed string struct timestamp_ms timestamp_ns timestamp_s
     tinyint ubigint uhugeint uinteger usmallint utinyint
 """)
+
+
+def listed(engine: str) -> frozenset[str]:
+    """From the file of that name in function_lists/."""
+    text = (Path(__file__).with_name("function_lists") / f"{engine}.txt").read_text("utf-8")
+    return words(re.sub("#.*", "", text))

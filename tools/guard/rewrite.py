@@ -33,7 +33,10 @@ _FENCES = {
     "duckdb": "OFFSET 0",
     "postgres": "OFFSET 0",
     "mysql": "LIMIT 18446744073709551615",
+    **dict.fromkeys(["trino", "clickhouse"], "LIMIT 9223372036854775807"),
 }
+# A fence can make a warehouse scan, and bill for, a whole view. So only a rule gets one there.
+_FENCE_VIEWS = ("sqlite", "duckdb", "postgres", "mysql")
 _INLINE_ON_REQUEST = ("sqlite", "duckdb", "postgres")
 _COPY_EVERY_COLUMN = ("sqlite", "mysql")  # Through a fence, whether it is used or not.
 _RERUN_SUBQUERIES = ("sqlite", "postgres")  # For each outer row, with all that is fenced in them.
@@ -57,7 +60,8 @@ class Rewrite:
         self._comparisons = Comparisons(tokens.sql, self._columns, syntax.dialect)
         self._ctes: dict[Reference, str] = {}
 
-        filtered = [r for r in tables.references if r.relation.kind == "view" or self._rule(r)]
+        kind = "view" if syntax.dialect in _FENCE_VIEWS else ""
+        filtered = [r for r in tables.references if r.relation.kind == kind or self._rule(r)]
         self._fenced = set(filtered if filtered and self._needs_fences() else ())
         for reference in tables.references:
             if reference in self._fenced or reference.relation.name in granted.restrictions:

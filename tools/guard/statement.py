@@ -5,6 +5,7 @@ is written out where the engine would search for one, and rules are applied (rew
 regenerated from a syntax tree can mean something else.
 """
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -61,13 +62,15 @@ def read(sql: str, granted: Granted) -> Statement:
 
 
 def check(sql: str, granted: Granted) -> Checked:
-    statement = read(sql, granted)
+    pattern = granted.syntax.allowed_ending
+    ending = found[0] if pattern and (found := re.search(rf"{pattern}\s*$", sql[-100:])) else ""
+    statement = read(sql.removesuffix(ending), granted)
     tables = statement.tables
     edits = tables.edits | statement.calls.edits
     rewrite = Rewrite(statement.tokens, statement.tree, tables, edits, granted)
     relations = {relation.name: relation for relation in tables.read.values()}
     return Checked(
-        rewrite.sql(),
+        rewrite.sql() + ending,
         list(relations.values()),
         _own_limit(statement.tree),
         tables.restore,
@@ -82,6 +85,11 @@ def _check_words(tokens: Tokens, granted: Granted) -> None:
     if first.word not in QUERY_WORDS:
         raise not_read_only()
     for index, token in enumerate(tokens):
+        hidden = granted.syntax.hidden_names
+        if hidden and token.is_name:
+            name = ".".join(part.name for part in tokens.dotted(index) if part.is_name)
+            if re.match(rf"({hidden})(\.|$)", name, re.IGNORECASE):
+                raise ToolError("refused", f'"{name[:100]}" is not available.')
         if not tokens.is_keyword(index):
             continue
         if token.word == "into" and not granted.syntax.unpivot_into:
@@ -106,6 +114,8 @@ def _check_nodes(nodes: list[exp.Expr]) -> None:
         if isinstance(node, refused):
             reasons = (why for kinds, why in _REFUSED_NODES.items() if isinstance(node, kinds))
             raise ToolError("refused", next(reasons))
+        if isinstance(node, exp.CTE) and node.args.get("scalar"):  # ClickHouse's WITH 1 AS name.
+            raise ToolError("refused", "Write WITH name AS (SELECT …), and select from it.")
         if isinstance(node, exp.CTE) and not isinstance(node.this, _QUERIES):
             raise not_read_only()
 

@@ -35,6 +35,9 @@ class Syntax:
     # "lower" and "upper" fold unquoted names; "ignore" folds quoted ones too.
     case: Literal["lower", "upper", "ignore", "exact"]
     functions: frozenset[str]
+    function_suffixes: str = ""  # A pattern: what may follow a function's name, as in sumIf.
+    takes_lambda: frozenset[str] = frozenset()  # In its place, these call a function by name.
+    hidden_names: str = ""  # A pattern: columns that no catalog lists, such as a row's file.
     table_functions: frozenset[str] = frozenset()  # Those that may stand where a table does.
     types: frozenset[str] | None = None  # Listed where a cast can name an object of the catalog.
     refused_words: frozenset[str] = frozenset()
@@ -48,6 +51,7 @@ class Syntax:
     symbols: str = ""  # Beyond those of every engine.
 
     source_words: frozenset[str] = words("from join lateral table")  # A table follows.
+    allowed_ending: str = ""  # A pattern: the one clause that may follow a query.
     builtin_schema: str = ""  # Qualified with this, a call can only reach the engine's own code.
     pins_schema: bool = False  # Write the schema out, so that no search path has a say.
     in_reads_table: bool = False  # `x IN name`
@@ -72,6 +76,13 @@ class Syntax:
         if self.dialect in ("mysql", "bigquery"):
             return lower(name)
         return self.key(name, quoted)
+
+    def has_function(self, name: str) -> bool:
+        while name not in self.functions and self.function_suffixes:
+            name, cut = re.subn(f"(?:{self.function_suffixes})$", "", name, count=1)
+            if not cut:
+                break
+        return name in self.functions
 
     def quote(self, name: str) -> str:
         opening, closing = self.quotes[0], self.quotes[1]

@@ -171,6 +171,9 @@ class Tables:
     def _check_table_function(self, parts: list[Token]) -> None:
         name = ".".join(part.name.lower() for part in parts if part.is_name)
         builtin = name.removeprefix(f"{self._syntax.builtin_schema}.")
+        if name == "table" and self._syntax.dialect == "snowflake":  # TABLE(FLATTEN(…))
+            index = self._tokens.index_at[parts[0].start]
+            builtin = self._tokens[index + 2].word if self._tokens[index + 3].word == "(" else ""
         if builtin in self._syntax.table_functions or name in self._granted.extra_functions:
             return
         raise ToolError(

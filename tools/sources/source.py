@@ -50,6 +50,7 @@ class Source:
         self._engine = _open(name, url, options)
         self.name = name
         self.label = self._engine.label
+        self.is_billed = self._engine.is_billed
         self.dialect = self._engine.syntax.dialect
         self._options = options
         self._calls = Calls(self._engine)

@@ -27,6 +27,8 @@ def type_name(duckdb_type: str, syntax: Syntax) -> str:
     kind = {"VARCHAR": "TEXT", "TIMESTAMP": "DATETIME"}.get(duckdb_type, duckdb_type)
     if kind == "DATETIME" and syntax.dialect not in ("mysql", "bigquery", "tsql", "clickhouse"):
         return "TIMESTAMP"
+    if (kind, syntax.dialect) == ("TEXT", "redshift"):
+        return "VARCHAR(65535)"  # Its TEXT has 256 bytes.
     return exp.DataType.build(kind).sql(syntax.dialect)
 
 

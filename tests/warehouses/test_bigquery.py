@@ -1,0 +1,130 @@
+"""BigQuery's real driver against a loopback stand-in, which runs no SQL."""
+
+import json
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
+
+from tests.tools.databases import ROOMY, failure, unguarded
+from tools.results import QueryLimits
+from tools.sources.source import Source, SourceOptions
+
+pytest.importorskip("google.cloud.bigquery", reason="run with make warehouses")
+ANSWERS = {
+    "SCHEMA.TABLES": [["shop", "Orders", "VIEW", "", "CREATE VIEW Orders AS SELECT 1"]],
+    "SCHEMA.COLUMNS": [["shop", "Orders", "total", "NUMERIC", "Net.", "1"]],
+    "": [["5%"]],
+}
+
+
+class BigQuery(BaseHTTPRequestHandler):
+    def do_POST(self):
+        body, path = (
+            self.rfile.read(int(self.headers.get("Content-Length", 0))),
+            self.path.split("?")[0],
+        )
+        jobs = self.server.jobs
+        if path == "/token":
+            return self.reply({"access_token": "granted", "expires_in": 3600})
+        assert self.headers["Authorization"] == "Bearer granted"
+        if path.endswith("/datasets"):
+            names = ("shop", "other")
+            return self.reply(
+                {
+                    "datasets": [
+                        {"datasetReference": {"projectId": "app", "datasetId": n}} for n in names
+                    ]
+                }
+            )
+        if path.endswith("/cancel"):
+            self.server.cancelled.set()
+            return self.reply({"job": jobs[-1]})
+        if path.endswith("/jobs"):
+            jobs.append(json.loads(body))
+        job, sql = jobs[-1], jobs[-1]["configuration"]["query"]["query"]
+        if "nope" in sql:
+            return self.reply({"error": {"errors": [{"message": "Unrecognized name: nope"}]}}, 400)
+        done = (
+            "slow" not in sql or job["configuration"]["dryRun"] or self.server.cancelled.wait(0.05)
+        )
+        facts = {"statementType": sql.split()[0], "totalBytesProcessed": 10**12 * ("huge" in sql)}
+        job |= {"status": {"state": "DONE" if done else "RUNNING"}, "statistics": {"query": facts}}
+        rows = next(rows for words, rows in ANSWERS.items() if words in sql)
+        result = {
+            "jobReference": job["jobReference"],
+            "jobComplete": bool(done),
+            "totalRows": len(rows),
+            "schema": {
+                "fields": [{"name": f"c{n}", "type": "STRING"} for n in range(len(rows[0]))]
+            },
+            "rows": [{"f": [{"v": cell} for cell in row]} for row in rows],
+        }
+        return self.reply(result if "/queries/" in path else job)
+
+    do_GET = do_POST
+
+    def reply(self, body, status=200):
+        self.send_response(status)
+        self.end_headers()
+        self.wfile.write(json.dumps(body).encode())
+
+    def log_message(self, *_):
+        pass
+
+
+def private_key(password=None):
+    from cryptography.hazmat.primitives import serialization as forms
+    from cryptography.hazmat.primitives.asymmetric import rsa
+
+    locked = forms.BestAvailableEncryption(password) if password else forms.NoEncryption()
+    key = rsa.generate_private_key(65537, 2048)
+    return key.private_bytes(forms.Encoding.PEM, forms.PrivateFormat.PKCS8, locked).decode()
+
+
+@pytest.fixture
+def bigquery(tmp_path, monkeypatch):
+    with ThreadingHTTPServer(("127.0.0.1", 0), BigQuery) as server:
+        server.jobs, server.cancelled = [], threading.Event()
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        address = f"http://127.0.0.1:{server.server_port}"
+        monkeypatch.setenv("BIGQUERY_EMULATOR_HOST", address)
+        account = {"client_email": "bot@app.example", "token_uri": f"{address}/token"}
+        (key := tmp_path / "key.json").write_text(
+            json.dumps(account | {"private_key": private_key()})
+        )
+        url = f"bigquery://app/shop?credentials_path={key}"
+        server.scope = Source("default", url, SourceOptions(allow_untested=True)).scope_of(
+            ["Orders"]
+        )
+        yield server
+        server.shutdown()
+
+
+def test_a_query_is_capped_limited_and_tagged_by_default(bigquery):
+    assert len([job for job in bigquery.jobs if not job["configuration"]["dryRun"]]) == 2
+    assert bigquery.scope.find("orders").columns[0].description == "Net."
+    assert bigquery.scope.query("SELECT '5%' FROM Orders", ROOMY).rows == [["5%"]]
+    sent = bigquery.jobs[-1]["configuration"]
+    assert (sent["labels"], sent["jobTimeoutMs"]) == ({"client": "datadesk"}, "32000")
+    assert sent["query"]["maximumBytesBilled"] == "100000000000"
+    assert "'5%'" in sent["query"]["query"]
+
+
+@pytest.mark.parametrize(
+    ("sql", "cause"),
+    [
+        ("SELECT 'huge'", "over 100 GB"),
+        ("DELETE FROM Orders", "read-only"),
+        ("SELECT nope", "name: nope"),
+    ],
+)
+def test_what_the_dry_run_shows_is_never_run(bigquery, sql, cause):
+    del bigquery.jobs[:]
+    assert cause in str(failure(unguarded, bigquery.scope, sql))
+    assert all(job["configuration"]["dryRun"] for job in bigquery.jobs)
+
+
+def test_a_slow_job_is_cancelled(bigquery):
+    assert failure(bigquery.scope.query, "SELECT 'slow'", QueryLimits(seconds=1)).kind == "timeout"
+    assert bigquery.cancelled.is_set()
