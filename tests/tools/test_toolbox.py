@@ -41,7 +41,13 @@ def schemas(schema):
 
 def test_declarations_use_only_keywords_that_every_provider_takes():
     functions = {tool.name: tool for tool in declarations()}
-    assert list(functions) == ["list_tables", "describe_table", "run_query", "find_values"]
+    assert list(functions) == [
+        "list_tables",
+        "describe_table",
+        "run_query",
+        "find_values",
+        "query_metrics",
+    ]
     for function in functions.values():
         assert function.description
         for schema in schemas(function.parameters):

@@ -10,7 +10,6 @@ from tests.tools.databases import ROOMY, failure, unguarded
 from tools.results import QueryLimits
 from tools.sources.source import Source, SourceOptions
 
-pytest.importorskip("google.cloud.bigquery", reason="run with make warehouses")
 ANSWERS = {
     "SCHEMA.TABLES": [["shop", "Orders", "VIEW", "", "CREATE VIEW Orders AS SELECT 1"]],
     "SCHEMA.COLUMNS": [["shop", "Orders", "total", "NUMERIC", "Net.", "1"]],
@@ -84,6 +83,7 @@ def private_key(password=None):
 
 @pytest.fixture
 def bigquery(tmp_path, monkeypatch):
+    pytest.importorskip("google.cloud.bigquery", reason="run with make warehouses")
     with ThreadingHTTPServer(("127.0.0.1", 0), BigQuery) as server:
         server.jobs, server.cancelled = [], threading.Event()
         threading.Thread(target=server.serve_forever, daemon=True).start()

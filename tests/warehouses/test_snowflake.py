@@ -27,7 +27,7 @@ class Snowflake(test_bigquery.BigQuery):
 
 
 def test_a_key_pair_a_tag_a_time_limit_and_a_cancel(tmp_path):
-    pytest.importorskip("snowflake.connector")
+    pytest.importorskip("snowflake.connector", reason="run with make warehouses")
     (key := tmp_path / "key.p8").write_text(test_bigquery.private_key(b"1234"))
     with ThreadingHTTPServer(("127.0.0.1", 0), Snowflake) as server:
         server.asked, server.cancelled = [], threading.Event()

@@ -38,7 +38,8 @@ class Trino(Warehouse):
     def connect(self) -> Any:
         dialect = self.module.TrinoDialect
         _, options = dialect().create_connect_args(self.target.url)
-        return dialect.import_dbapi().connect(**options | {"source": TAG})
+        secure = {"http_scheme": "https"} if "auth" in options else {}
+        return dialect.import_dbapi().connect(**secure | options | {"source": TAG})
 
     def fetch(self, connection: Any, sql: str, running: Running) -> Fetched:
         if running.session.get("seconds") != running.seconds:
