@@ -30,10 +30,12 @@ class Entry(BaseModel):
     sql: str = ""
     detail: str = ""
     cost: float | None = None
+    token: str = ""
 
 
 def about(question: Question, at: float, **fields: Any) -> Entry:
     where = {"channel": question.holder or question.channel, "thread": question.thread_ts}
+    where["token"] = question.token
     return Entry.model_validate(
         {"at": at, "user": question.user, "reference": question.id} | where | fields
     )

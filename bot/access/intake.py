@@ -10,7 +10,7 @@ import sqlalchemy as sa
 from bot.access.audit import tokens_since
 from bot.access.gate import AccessDenied
 from bot.state.database import DAY, State
-from bot.state.questions import Question, require_mentions, store_question
+from bot.state.questions import TERMINAL, Question, require_mentions, store_question
 from bot.state.tables.questions import questions, threads
 from bot.state.tables.work import work
 from bot.state.work import add_work
@@ -63,6 +63,14 @@ class Intake:
                 self._consider(message, addressed, names_others)
         finally:
             self._storing.discard(thread)
+
+    def admit(self, question: Question) -> Question:
+        """Store a question whose asker waits for the answer, so that no reply is owed."""
+        with self.state.begin(lock="intake") as connection:
+            if question.user != TERMINAL:
+                question = self._within_limits(connection, question)
+            store_question(connection, question)
+        return question
 
     def check(self, question: Question) -> None:
         """Refuse a question that is past a limit."""
@@ -121,7 +129,7 @@ class Intake:
             require_mentions(connection, message.channel, message.thread_ts)
         return bool(thread.has_asked)
 
-    def _accept(self, connection: sa.Connection, question: Question) -> None:
+    def _within_limits(self, connection: sa.Connection, question: Question) -> Question:
         who = {"channel": question.channel, "user": question.user, "since": question.asked_at - 60}
         waiting, recent = connection.execute(_LOAD, who).one()
         if waiting >= self.quotas.backlog:
@@ -130,6 +138,10 @@ class Intake:
             question = question.model_copy(update={"turned_away": "length", "text": ""})
         elif 0 < self.quotas.per_person_per_minute <= recent:
             question = question.model_copy(update={"turned_away": "rate"})
+        return question
+
+    def _accept(self, connection: sa.Connection, question: Question) -> None:
+        question = self._within_limits(connection, question)
         if not store_question(connection, question):
             return
         if question.turned_away == "backlog":  # The refusal skips the queue, which is full.

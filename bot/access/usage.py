@@ -11,22 +11,33 @@ from bot.state.database import Row, State
 from bot.state.tables.access import audit
 from tools.results import Json
 
-GROUPINGS = ("channel", "person", "month")
+GROUPINGS = ("channel", "person", "month", "token")
 
 
 def usage(state: State, since: float, by: Sequence[str] = ("channel",)) -> list[Json]:
     """The latest month first, and in it the busiest."""
-    columns = sa.select(*audit.c["at", "channel", "user", "outcome", "tokens", "seconds", "cost"])
+    columns = audit.c[
+        "at", "kind", "channel", "user", "token", "outcome", "tokens", "seconds", "cost"
+    ]
+    # A token's call of a tool is counted by itself, since no question stands behind it.
+    counted = (audit.c.kind == "question") | ((audit.c.kind == "tool") & (audit.c.token != ""))
     groups = defaultdict(list)
-    for row in state.read(columns.where(audit.c.kind == "question", audit.c.at >= since)):
+    for row in state.read(sa.select(*columns).where(counted, audit.c.at >= since)):
         month = f"{datetime.fromtimestamp(row['at'], UTC):%Y-%m}"
-        keys = {"channel": row["channel"], "person": row["user"], "month": month}
+        keys = {
+            "channel": row["channel"],
+            "person": row["user"],
+            "month": month,
+            "token": row["token"],
+        }
         groups[tuple((name, keys[name]) for name in by)].append(row)
     totals = [dict(key) | _totals(rows) for key, rows in groups.items()]
     return sorted(totals, key=lambda one: (one.get("month"), one["questions"]), reverse=True)
 
 
-def _totals(rows: list[Row]) -> Json:
+def _totals(counted: list[Row]) -> Json:
+    rows = [row for row in counted if row["kind"] == "question"]
+    seconds = [row["seconds"] for row in rows or counted]
     endings = Counter(row["outcome"] for row in rows)
     costs = [row["cost"] for row in rows if row["cost"]]
     return {
@@ -37,6 +48,7 @@ def _totals(rows: list[Row]) -> Json:
         "tokens": sum(row["tokens"] for row in rows),
         "cost": round(sum(costs), 4) if costs else None,
         "unpriced": sum(bool(row["tokens"] and not row["cost"]) for row in rows),
-        "median_seconds": round(statistics.median(row["seconds"] for row in rows), 2),
-        "slowest_seconds": round(max(row["seconds"] for row in rows), 2),
+        "median_seconds": round(statistics.median(seconds), 2),
+        "slowest_seconds": round(max(seconds), 2),
+        "mcp_calls": len(counted) - len(rows),
     }

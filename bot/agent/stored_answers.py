@@ -61,7 +61,8 @@ class StoredAnswers:
             detail=question.text + (f"\nMissing: {outcome.missing}" if outcome.missing else ""),
         )
         audit.record(connection, entry)
-        if question.channel != TERMINAL and (outcome.missing or outcome.unverified):
+        in_slack = question.channel != TERMINAL and not question.token
+        if in_slack and (outcome.missing or outcome.unverified):
             raise_concern(connection, question.id, "unanswered" if outcome.missing else "marked")
         finish_forgetting(connection, question.id)
         if outcome.status == "refused":

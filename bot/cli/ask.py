@@ -1,6 +1,5 @@
 """`datadesk ask`: one question from the terminal."""
 
-import uuid
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -10,11 +9,12 @@ import click
 from tzlocal import get_localzone_name
 
 from bot.access.gate import AccessDenied, AtTerminal, Gate
+from bot.agent import direct
 from bot.agent.answerer import Answerer
 from bot.agent.outcome import Outcome, ToolRun
 from bot.agent.prompt import Background
 from bot.agent.receipt import authorship, governed, origins, receipt, warnings
-from bot.agent.steps import Caller, Watcher
+from bot.agent.steps import Watcher
 from bot.agent.stored_answers import StoredAnswers
 from bot.cli.arguments import channel_option, find_holder
 from bot.cli.logs import start_logging
@@ -22,11 +22,10 @@ from bot.cli.output import as_json_option, print_json, print_table, say
 from bot.cli.wiring import Parts
 from bot.slack.directory import known_zone
 from bot.state.content import Content, Shared
-from bot.state.questions import TERMINAL, Question, reference, store_question
+from bot.state.questions import Question
 from tools.errors import ToolError
 from tools.files.tables.reading import copy_from
 from tools.render.numbers import format_row
-from tools.results import Json
 from tools.sources.grants import Grant
 
 
@@ -50,28 +49,15 @@ def ask_question(
     watcher: Watcher,
     files: Sequence[Path] = (),
 ) -> tuple[Question, Outcome]:
-    state, id = answers.state, reference(uuid.uuid4().hex)
-    question = Question(
-        id=id,
-        channel=TERMINAL,
-        holder=holder,
-        thread_ts=id,
-        ts=id,
-        user=TERMINAL,
-        text=text,
-        asked_at=state.now(),
-        content=Content(shared=[Shared(key=str(one), name=one.name) for one in files]),
+    content = Content(shared=[Shared(key=str(one), name=one.name) for one in files])
+    question = direct.new_question(holder, text, answers.state.now()).model_copy(
+        update={"content": content}
     )
-    with state.begin() as connection:
-        store_question(connection, question)
     background = Background(
         timezone=known_zone(get_localzone_name() or "UTC"),
         fetch=lambda shared, path: copy_from(Path(shared.key), path),
     )
-    outcome = answers.release(question, answerer.answer(question, background, Caller(), watcher))
-    with state.begin() as connection:
-        answers.record(connection, question, outcome)
-    return question, outcome
+    return question, direct.answer_now(answerer, answers, question, background, watcher)
 
 
 @click.command()
@@ -98,34 +84,11 @@ def ask(
         parts.answerer, parts.answers, holder, " ".join(words), progress, files
     )
     if as_json:
-        print_json(_as_json(question, outcome))
+        print_json(direct.as_json(question, outcome))
     else:
         _print_answer(question, outcome)
     if not outcome.has_answer:
         raise SystemExit(1)
-
-
-def _as_json(question: Question, outcome: Outcome) -> Json:
-    queries = [
-        {"sql": output.sql, "views": output.views, "error": None} | output.content
-        for output in outcome.outputs
-        if output.sql and (output.result or output.failure)
-    ]
-    return {
-        "answer": outcome.text,
-        "status": outcome.status,
-        "queries": queries,
-        "usage": outcome.usage.model_dump(),
-        "figures": [figure.model_dump() for figure in outcome.figures],
-        "evidence": [one.id for one, _ in outcome.shown],
-        "options": outcome.options,
-        "missing": outcome.missing,
-        "unverified": outcome.unverified,
-        "warnings": warnings(outcome),
-        "files": outcome.notes,
-        "metrics": governed(outcome),
-        "reference": question.id,
-    }
 
 
 def _print_answer(question: Question, outcome: Outcome) -> None:

@@ -24,6 +24,8 @@ COMMANDS = {
     "schedules": ("schedules", "List and manage reports and alerts."),
     "recheck": ("corrections", "Find answers whose figures have changed, and correct them."),
     "correct": ("corrections", "Correct or retract one answer."),
+    "mcp": ("tokens", "Serve MCP to an assistant on this machine."),
+    "token": ("tokens", "List, create or revoke tokens for MCP."),
     "audit": ("records", "Show the audit log."),
     "usage": ("records", "Show questions, cost and latency."),
     "trace": ("records", "Show one question's rounds."),

@@ -56,7 +56,8 @@ def audit(
         return
     columns = list(log.Entry.model_fields)
     if style == "table":
-        columns = ["at", "kind", "channel", "user", "outcome", "views", "rows", "detail", "sql"]
+        columns = ["at", "kind", "channel", "user", "token", "outcome", "views", "rows"]
+        columns += ["detail", "sql"]
     cells = ([_cell(row[column]) for column in columns] for row in rows)
     if style == "csv":
         click.echo(to_csv(columns, cells), nl=False)

@@ -13,6 +13,7 @@ from bot.access.review import Reader, closed_views, readers, targets, why_paused
 from bot.access.wording import audience_in_words, rule_in_force
 from bot.cli.arguments import ListsByDefault, Names, find_holder, label_of, source_option
 from bot.cli.output import as_json_option, print_json, print_table, say
+from bot.cli.tokens import token_as_json
 from bot.cli.wiring import Parts
 from bot.state.questions import TERMINAL
 from tools.results import Json
@@ -70,8 +71,16 @@ def who(parts: Parts, name: str, source: str, as_json: bool) -> None:
     wanted = targets(parts.grants, name, source)
     found = readers(parts.grants, wanted)
     names = Names(parts, (id for one in found for id in (one.access.holder, one.holdings[0].by)))
+    holders = {one.access.holder for one in found}
+    tokens = [token_as_json(parts, one) for one in parts.tokens.active() if one.holder in holders]
     if as_json:
-        print_json([_reader_as_json(parts, one, names) for one in found])
+        print_json(
+            [
+                _reader_as_json(parts, one, names)
+                | {"tokens": [token for token in tokens if token["channel"] == one.access.holder]}
+                for one in found
+            ]
+        )
         return
     rows = (
         (
@@ -86,6 +95,8 @@ def who(parts: Parts, name: str, source: str, as_json: bool) -> None:
     )
     nobody = f"Nobody can read {listing(map(str, wanted))}."
     print_table(["Channel", "Reads", "Rule", "Shown to", "Granted by", "When"], rows, nobody)
+    for token in tokens:
+        say("Token {id} of {user} reads as {channel} until {expires}.".format(**token))
 
 
 @access.command()

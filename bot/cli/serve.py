@@ -43,14 +43,17 @@ def serving(parts: Parts) -> Iterator[int]:
         raise SetupError("DATABASE_URL is not set. Run: datadesk init")
 
     from bot.cli import web  # Flask and DBOS are slow to import.
+    from bot.mcp.endpoint import MOST_CALLS, Endpoint
 
     token, worker = settings.slack_app_token, parts.worker
     app = parts.slack_app("" if token else settings.slack_signing_secret)
-    routes = web.application(None if token else app, worker.health, worker.metrics.render)
     with ExitStack() as running:
+        mcp = running.enter_context(Endpoint(parts.assistant))
+        routes = web.application(None if token else app, worker.health, worker.metrics.render, mcp)
         worker.start()
         running.callback(worker.stop)
-        port = running.enter_context(web.listening(routes, settings.host, settings.port, LISTENERS))
+        threads = LISTENERS + MOST_CALLS
+        port = running.enter_context(web.listening(routes, settings.host, settings.port, threads))
         worker.health.is_receiving = (
             running.enter_context(socket_mode.connected(app, token, LISTENERS))
             if token

@@ -151,6 +151,7 @@ class Settings(BaseModel, frozen=True):
             for found in _PASSWORD_IN_URL.finditer(url):
                 password = found[1] or found[2]
                 secrets += [password, unquote(password)]
+        secrets += re.findall(r"ddt_[\w-]{43}", text)  # Tokens for MCP.
         for secret in sorted(filter(None, secrets), key=len, reverse=True):
             # A password as short as "a" must not blot out the letters of every word.
             edge = r"\b" if len(secret) < 8 and secret.isalnum() else ""

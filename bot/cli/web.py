@@ -1,4 +1,4 @@
-"""The bot's HTTP port: health, metrics and, unless it is in Socket Mode, Slack's requests."""
+"""The bot's HTTP port: health, metrics, MCP and, unless it is in Socket Mode, Slack's requests."""
 
 import threading
 from collections.abc import Callable, Iterator
@@ -13,12 +13,15 @@ from waitress import wasyncore
 from waitress.server import BaseWSGIServer, create_server
 
 from bot.jobs.health import Health
+from bot.mcp.endpoint import Endpoint
 from tools.errors import SetupError
 
 MAX_REQUEST_BYTES = 2_000_000
 
 
-def application(slack: App | None, health: Health, metrics: Callable[[], bytes]) -> Flask:
+def application(
+    slack: App | None, health: Health, metrics: Callable[[], bytes], mcp: Endpoint
+) -> Flask:
     web = Flask(__name__, static_folder=None)
 
     @web.get("/livez")
@@ -34,6 +37,8 @@ def application(slack: App | None, health: Health, metrics: Callable[[], bytes])
     @web.get("/metrics")
     def measured() -> Response:
         return Response(metrics(), content_type="text/plain; version=0.0.4")
+
+    web.add_url_rule("/mcp", "mcp", lambda: mcp.respond(request), methods=["GET", "POST", "DELETE"])
 
     if slack:
 

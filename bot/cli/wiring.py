@@ -16,6 +16,7 @@ from bot.access.names import holder_id
 from bot.access.people import People
 from bot.access.requests import Requests
 from bot.access.schedules import Schedules
+from bot.access.tokens import Tokens
 from bot.agent.answerer import Answerer
 from bot.agent.attachments import Attachments
 from bot.agent.context_store import ContextStore
@@ -25,6 +26,7 @@ from bot.agent.stored_answers import StoredAnswers
 from bot.agent.tool_runner import ALL_TOOLS, ToolRunner
 from bot.agent.verified import VerifiedQueries
 from bot.cli.settings import LOCAL, Settings, load_settings
+from bot.mcp.assistant import Assistant
 from bot.model.client import HttpModel, ModelOptions
 from bot.model.messages import Model, Prices
 from bot.reports.breakages import Breakages
@@ -52,6 +54,7 @@ from bot.slack.views.requests import RequestViews
 from bot.slack.views.review_list import ReviewForms
 from bot.slack.views.schedule_list import ScheduleList
 from bot.slack.views.schedules import ScheduleViews
+from bot.slack.views.tokens import TokenViews
 from bot.slack.views.verified_list import VerifiedList
 from bot.state.database import Clock, State
 from tools.calls.dispatch import declarations
@@ -210,12 +213,23 @@ class Parts(ExitStack):
     def corrections(self) -> Corrections:
         return Corrections(self.answers, Reruns(self.tools))
 
+    @cached_property
+    def tokens(self) -> Tokens:
+        return Tokens(self.state, self.directory)
+
+    @cached_property
+    def assistant(self) -> Assistant:
+        seconds = self.settings.answer_timeout_seconds
+        return Assistant(
+            self.tools, self.answers, self.verified, self.tokens, lambda: self.answerer, seconds
+        )
+
     def slack_app(self, signing_secret: str) -> App:
         state, slack, people, answers = self.state, self.slack, self.people, self.answers
         app, form = build_app(slack, signing_secret), AccessForm(state, self.grants)
         for event in MESSAGE_EVENTS:  # First: `listen_to_events` ends with a catch-all.
             app.event(event)(MessageListener(self.directory, self.intake, self.audiences).hear)
-        listen_to_events(app, self.directory, self.audiences)
+        listen_to_events(app, self.directory, self.audiences, self.tokens)
         verified = VerifiedList(self.verified)
         listen_to_command(
             app, SlashCommand(slack, people, self.grants, self.gate, self.schedules, form, verified)
@@ -232,6 +246,7 @@ class Parts(ExitStack):
             verified,
             RequestViews(state, answers, self.requests, self.grants),
             form,
+            TokenViews(self.tokens, self.grants, people),
         )
         return app
 
@@ -254,7 +269,15 @@ class Parts(ExitStack):
             BackgroundReader(self.directory, self.audiences, self.grants, self.intake),
             Notices(state, poster, people, self.gate, self.intake, self.requests, self.schedules),
             Files(state, slack, self.answers, self.tools),
-            Home(state, slack, self.audiences, self.grants, self.requests, self.schedules),
+            Home(
+                state,
+                slack,
+                self.audiences,
+                self.grants,
+                self.requests,
+                self.schedules,
+                self.tokens,
+            ),
             CorrectionPoster(self.corrections, poster),
             Breakages(self.fitting, self.schedules),
             options,

@@ -42,6 +42,11 @@ class SlackDirectory:
             )
             return self.read_person(found["user"])
 
+    def is_active(self, id: str) -> bool:
+        with _or_unknown():
+            user = self.slack.call("users.info", retry_seconds=5, user=id)["user"]
+        return not (user.get("deleted") or user.get("is_bot"))
+
     def people(self, ids: Collection[str], *, shared: bool) -> Iterator[list[Person]]:
         # On Enterprise Grid, the list leaves out the organisation's other workspaces.
         unlisted_are_outsiders = shared and not self.slack.me.get("enterprise_id")

@@ -27,6 +27,7 @@ class Question(BaseModel, frozen=True):
     asked_at: float
     turned_away: Literal["", "rate", "backlog", "length"] = ""
     content: Content = Content()
+    token: str = ""  # The id of the one that it came with, over MCP.
 
     @property
     def is_bare(self) -> bool:

@@ -18,7 +18,10 @@ class ProposeSchedule(Tool):
 
     name: ClassVar[str] = "propose_schedule"
     title: str = Field(max_length=150, description="A short name for the report.")
-    sql: str = Field(description="Runs unchanged each time, so use the current date, not literals.")
+    sql: str = Field(
+        description="Runs unchanged each time, so use the current date, not literals. "
+        'It can be the "call" of a metric result.'
+    )
     cron: str = Field(
         max_length=100,
         description=f"Five fields, in the asker's time zone; {SHORTEST_MINUTES}+ minutes apart.",

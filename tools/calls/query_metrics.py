@@ -21,8 +21,7 @@ DID_NOT_RUN = "The database could not work that out. Check the filters' values, 
 
 
 class QueryMetrics(MetricCall, Tool):
-    """Get governed metrics, as the team defined them. Prefer this to run_query where one fits.
-    Its result's "call" can be given to propose_schedule as the sql."""
+    """Get governed metrics, as the team defined them. Prefer this to run_query where one fits."""
 
     name: ClassVar[str] = "query_metrics"
     chart: SkipValidation[Chart | None] = None

@@ -42,6 +42,7 @@ class User:
     guest: bool = False
     bot: bool = False
     tz: str = "UTC"
+    deleted: bool = False
 
     def as_json(self) -> Json:
         return {
@@ -51,7 +52,7 @@ class User:
             "real_name": self.name,
             "profile": {"real_name": self.name, "display_name": self.name, "team": self.team},
             "tz": self.tz,
-            "deleted": False,
+            "deleted": self.deleted,
             "is_admin": self.admin,
             "is_owner": False,
             "is_bot": self.bot,

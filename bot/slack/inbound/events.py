@@ -9,6 +9,7 @@ from slack_bolt import App, BoltResponse
 
 from bot.access.audience import Audiences
 from bot.access.retention import remove_file
+from bot.access.tokens import Tokens
 from bot.slack.directory import SlackDirectory
 from bot.state.moves import rename_channel
 from bot.state.work import owe_home
@@ -17,7 +18,9 @@ log = logging.getLogger(__name__)
 Payload = dict[str, Any]
 
 
-def listen_to_events(app: App, directory: SlackDirectory, audiences: Audiences) -> None:
+def listen_to_events(
+    app: App, directory: SlackDirectory, audiences: Audiences, tokens: Tokens
+) -> None:
     state = audiences.state
 
     @app.middleware
@@ -36,6 +39,7 @@ def listen_to_events(app: App, directory: SlackDirectory, audiences: Audiences) 
 
     @app.event("member_left_channel")
     def left(event: Payload) -> None:
+        tokens.owner_gone(event["user"], event["channel"])
         audiences.left(event["channel"])
 
     @app.event("channel_shared")
@@ -50,6 +54,8 @@ def listen_to_events(app: App, directory: SlackDirectory, audiences: Audiences) 
 
     @app.event("user_change")
     def person_changed(event: Payload) -> None:
+        if event["user"].get("deleted"):
+            tokens.owner_gone(event["user"]["id"])
         audiences.people.heard(directory.read_person(event["user"]))
 
     @app.event("file_deleted")

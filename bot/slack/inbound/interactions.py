@@ -25,6 +25,7 @@ from bot.slack.views.requests import DECIDED, RequestViews
 from bot.slack.views.review_list import ReviewForms
 from bot.slack.views.schedule_list import ScheduleList
 from bot.slack.views.schedules import ScheduleViews
+from bot.slack.views.tokens import TokenViews
 from bot.slack.views.verified_list import VerifiedList
 from tools.engines.watch import in_background
 from tools.errors import SetupError, ToolError
@@ -49,6 +50,7 @@ def listen_to_interactions(
     verified: VerifiedList,
     requests: RequestViews,
     access: AccessForm,
+    tokens: TokenViews,
 ) -> None:
     admins_only = partial(_admins_only, people)
     clicks: dict[str, Handler] = {
@@ -78,6 +80,9 @@ def listen_to_interactions(
         "open_access": admins_only(access.open_access),
         "review_request": admins_only(requests.review_request),
         "decline_request": admins_only(requests.decline_request),
+        "open_token": _opening(tokens.token_form),
+        "revoke_token": tokens.revoke,
+        "open_token_holders": admins_only(_opening(tokens.holders_form)),
         "source": admins_only(partial(_change_source, access, requests)),
     }
     forms: dict[str, Handler] = {
@@ -90,6 +95,8 @@ def listen_to_interactions(
         "save_query": admins_only(review.save_query),
         "save_access": admins_only(access.save_access),
         "approve_request": admins_only(requests.approve_request),
+        "create_token": tokens.create,
+        "save_token_holder": admins_only(tokens.save_holder),
         "verify": admins_only(buttons.verify),
     }
     searches: dict[str, Handler] = {

@@ -12,6 +12,7 @@ from bot.access.people import Unknown
 from bot.access.requests import Requests
 from bot.access.review import closed_views, why_paused
 from bot.access.schedules import Schedules
+from bot.access.tokens import Tokens
 from bot.access.usage import usage
 from bot.access.wording import for_admins, for_members
 from bot.slack.api import Slack
@@ -21,6 +22,7 @@ from bot.slack.views.commands import HELP
 from bot.slack.views.requests import request_blocks
 from bot.slack.views.review_list import review_blocks
 from bot.slack.views.schedule_list import schedule_list
+from bot.slack.views.tokens import token_blocks
 from bot.state import feedback
 from bot.state.database import DAY, State
 from bot.state.questions import TERMINAL
@@ -38,6 +40,7 @@ class Home:
     grants: Grants
     requests: Requests
     schedules: Schedules
+    tokens: Tokens
 
     def publish(self, user: str) -> None:
         admin = self.audiences.people.is_admin(user)
@@ -59,6 +62,7 @@ class Home:
             *schedule_list(
                 self.schedules, user, admin, owner="" if admin else user, most=MOST_SCHEDULES
             ),
+            *token_blocks(self.tokens, user, admin),
         ]
         view = {"type": "home", "blocks": parts}
         self.slack.call("views.publish", retry_seconds=30, user_id=user, view=view)

@@ -62,8 +62,28 @@ audit = sa.Table(
     Column("seconds", Double),
     Column("tokens", Integer),
     Column("cost", Double),
+    Column("token", Text, nullable=False, server_default=""),
     Column("views", JSON, nullable=False),
     Column("sql", Prose, nullable=False),
     Column("detail", Prose, nullable=False),
     Index("ix_datadesk_audit_channel", "channel", "at"),
+)
+
+# The channels and people whose grants may be read with a token.
+token_holders = sa.Table(
+    "datadesk_token_holders", metadata, Column("holder", Text, primary_key=True)
+)
+
+tokens = sa.Table(
+    "datadesk_tokens",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("digest", Text, nullable=False, unique=True),
+    Column("user", Text, nullable=False),
+    Column("holder", Text, nullable=False),
+    Column("name", Prose, nullable=False),
+    Column("ended", Text, nullable=False),  # Why, if it was ended before it expired.
+    Column("created_at", Double, nullable=False),
+    Column("expires_at", Double, nullable=False),
+    Column("checked_at", Double, nullable=False),  # When Slack last vouched for its owner.
 )

@@ -33,6 +33,7 @@ questions = sa.Table(
     # Why an admin should review it: "unanswered" or "marked". Empty once one has.
     Column("concern", Text, nullable=False, server_default="", index=True),
     Column("content", JSON, nullable=False, server_default="{}"),
+    Column("token", Text, nullable=False, server_default=""),
     Index("ix_datadesk_questions_thread", "channel", "thread_ts"),
     Index("ix_datadesk_questions_user", "user", "asked_at"),
 )

@@ -1,0 +1,71 @@
+"""A question from outside Slack, whose asker waits for the answer: at a terminal, or over MCP."""
+
+import uuid
+
+from bot.access.names import is_person
+from bot.access.tokens import Token
+from bot.agent.answerer import Answerer
+from bot.agent.outcome import Outcome
+from bot.agent.prompt import Background
+from bot.agent.receipt import governed, receipt, warnings
+from bot.agent.steps import Caller, Watcher
+from bot.agent.stored_answers import StoredAnswers
+from bot.state.questions import TERMINAL, Question, reference
+from tools.results import Json
+
+
+def new_question(holder: str, text: str, now: float, token: Token | None = None) -> Question:
+    """A token's is asked in its channel, so that it stops when the channel is paused."""
+    id = reference(uuid.uuid4().hex)
+    return Question(
+        id=id,
+        channel=holder if token and not is_person(holder) else TERMINAL,
+        holder=holder,
+        thread_ts=id,
+        ts=id,
+        user=token.user if token else TERMINAL,
+        text=text,
+        asked_at=now,
+        token=token.id if token else "",
+    )
+
+
+def answer_now(
+    answerer: Answerer,
+    answers: StoredAnswers,
+    question: Question,
+    background: Background,
+    watcher: Watcher,
+    caller: Caller | None = None,
+) -> Outcome:
+    question = answerer.intake.admit(question)
+    outcome = answers.release(
+        question, answerer.answer(question, background, caller or Caller(), watcher)
+    )
+    with answers.state.begin() as connection:
+        answers.record(connection, question, outcome)
+    return outcome
+
+
+def as_json(question: Question, outcome: Outcome) -> Json:
+    queries = [
+        {"sql": output.sql, "views": output.views, "error": None} | output.content
+        for output in outcome.outputs
+        if output.sql and (output.result or output.failure)
+    ]
+    return {
+        "answer": outcome.text,
+        "status": outcome.status,
+        "queries": queries,
+        "usage": outcome.usage.model_dump(),
+        "figures": [figure.model_dump() for figure in outcome.figures],
+        "evidence": [one.id for one, _ in outcome.shown],
+        "options": outcome.options,
+        "missing": outcome.missing,
+        "unverified": outcome.unverified,
+        "warnings": warnings(outcome),
+        "files": outcome.notes,
+        "metrics": governed(outcome),
+        "receipt": receipt(outcome),
+        "reference": question.id,
+    }

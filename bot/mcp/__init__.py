@@ -1,0 +1,1 @@
+"""MCP: one more way in to the same gate, for a team's other assistants."""

@@ -1,0 +1,132 @@
+"""What an assistant can call, and one call on its behalf. No rule of access is in here."""
+
+import json
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+from bot.access import audit
+from bot.access.gate import AccessDenied
+from bot.access.people import Unknown
+from bot.access.tokens import Token, Tokens
+from bot.agent import direct
+from bot.agent.answerer import Answerer
+from bot.agent.outcome import ToolRun
+from bot.agent.prompt import Background
+from bot.agent.steps import Watcher
+from bot.agent.stored_answers import StoredAnswers
+from bot.agent.tool_runner import ToolRunner
+from bot.agent.verified import VerifiedQueries
+from bot.model.messages import Call
+from bot.state.questions import Question
+from tools.calls.declaration import Declaration
+from tools.calls.describe_table import DescribeTable
+from tools.calls.dispatch import TOOLS, declarations
+from tools.calls.list_tables import ListTables
+from tools.errors import SetupError, ToolError
+from tools.results import Json
+
+MOST_DEFINITIONS, MOST_VERIFIED, MOST_METRICS = 20, 5, 50
+ASK = Declaration(
+    "ask",
+    "Have datadesk's own model answer one whole question in plain words. "
+    "Gives the answer, its queries and its receipt.",
+    {"type": "object", "properties": {"question": {"type": "string"}}, "required": ["question"]},
+    False,
+)
+
+
+@dataclass(frozen=True)
+class Assistant:
+    tools: ToolRunner
+    answers: StoredAnswers
+    verified: VerifiedQueries
+    tokens: Tokens
+    answerer: Callable[[], Answerer]  # Only `ask` needs a model.
+    seconds: float  # For one tool call, with all its waiting.
+
+    def declared(self) -> list[Declaration]:
+        own = declarations(TOOLS, several_sources=len(self.tools.gate.grants.sources) > 1)
+        for one in own:
+            one.parameters["properties"].pop("chart", None)  # There is no thread to draw it in.
+        return [*own, ASK]
+
+    def call_with(self, secret: str, name: str, arguments: Json) -> tuple[Json, bool]:
+        try:
+            token = self.tokens.verify(secret)
+            result = self.call(token.holder, name, arguments, token)
+            self.tokens.verify(secret)  # It may have ended while the query ran.
+        except AccessDenied as refusal:
+            return {"error": str(refusal)}, True
+        except Unknown:
+            return {"error": "Slack could not confirm this token's owner. Try again."}, True
+        return result
+
+    def call(
+        self, holder: str, name: str, arguments: Json, token: Token | None = None
+    ) -> tuple[Json, bool]:
+        """The result, and whether it is a failure."""
+        state, text = self.tools.state, str(arguments.get("question") or "").strip()
+        question = direct.new_question(holder, text, state.now(), token)
+        try:
+            return self._ask(question) if name == ASK.name else self._run(question, name, arguments)
+        except AccessDenied as refusal:
+            entry = audit.about(question, state.now(), kind="refusal", outcome=refusal.reason)
+            with state.begin() as connection:
+                audit.record(connection, entry)
+            return {"error": str(refusal)}, True
+        except (ToolError, SetupError) as error:
+            return {"error": str(error)}, True
+
+    def _ask(self, question: Question) -> tuple[Json, bool]:
+        outcome = direct.answer_now(
+            self.answerer(), self.answers, question, Background(), Watcher()
+        )
+        return direct.as_json(question, outcome), not outcome.has_answer
+
+    def _run(self, question: Question, name: str, arguments: Json) -> tuple[Json, bool]:
+        if name not in [tool.name for tool in TOOLS]:
+            raise SetupError(f'There is no tool "{name[:60]}".')
+        limits = replace(self.tools.limits, total_seconds=self.seconds)
+        if name in (ListTables.name, DescribeTable.name):
+            self.tools.open_afresh(question, limits)
+        run = self.tools.run(
+            question, Call(id="mcp", name=name, arguments=json.dumps(arguments)), limits
+        )
+        return run.output.content | self._context(question, run), bool(run.output.failure)
+
+    def _context(self, question: Question, run: ToolRun) -> Json:
+        """What our own model has in its prompt. Grants are read again, as before any reply."""
+        permit = self.tools.gate.open(question, [*run.read, *run.listed])
+        if run.output.result:
+            about = [
+                one.model_dump(exclude={"column", "places"}) for one in run.output.result.governed
+            ]
+            return {"governed": about} if about else {}
+        catalogs = {name: self.tools.context.catalog(one) for name, one in permit.scopes.items()}
+        found: Json = {}
+        if run.call.name == ListTables.name and not run.output.failure:
+            names = (name for one in catalogs.values() for name in one.metrics.by_name)
+            found = {
+                "notes": permit.notes,
+                "metrics": run.output.content.get("metrics") or list(names)[:MOST_METRICS],
+            }
+        elif run.call.name == DescribeTable.name and run.read:
+            source, view = run.read[0].source, run.read[0].view
+            definitions = [
+                one for one in catalogs[source].definitions if view in one.views or not one.views
+            ]
+            queries = [
+                one
+                for one in self.verified.all()
+                if one.source == source and view in one.views and not one.only_for_eval
+                if permit.covers(one.grants)
+            ]
+            metrics = catalogs[source].metrics.by_name
+            found = {
+                "definitions": {one.term: one.meaning for one in definitions[:MOST_DEFINITIONS]},
+                "verified_queries": {one.question: one.sql for one in queries[-MOST_VERIFIED:]},
+                "metrics": [name for name, one in metrics.items() if view in one.needs][
+                    :MOST_METRICS
+                ],
+            }
+        return {name: value for name, value in found.items() if value}

@@ -1,0 +1,107 @@
+"""`/mcp` on the bot's own port. A request is vetted here, before the SDK sees it."""
+
+import asyncio
+import threading
+from collections import Counter
+from contextlib import ExitStack
+from importlib.util import find_spec
+from typing import Any, cast
+from urllib.parse import urlsplit
+from wsgiref.types import WSGIApplication
+
+from werkzeug import Request, Response
+
+from bot.access.gate import AccessDenied
+from bot.access.people import Unknown
+from bot.mcp.assistant import Assistant
+from tools.results import Json
+
+# The server has this many threads beyond Slack's, and a further call is turned away at once.
+MOST_CALLS, MOST_CALLS_EACH = 16, 8
+NOT_INSTALLED = "MCP needs the extra \"mcp\": pip install '.[mcp]'"
+_OWN_HOSTS = ("localhost", "127.0.0.1", "::1")
+
+
+class Endpoint(ExitStack):
+    def __init__(self, assistant: Assistant) -> None:
+        super().__init__()
+        self._assistant = assistant
+        self._running: Counter[str] = Counter()
+        self._lock, self._starting = threading.Lock(), threading.Lock()
+        self._app: WSGIApplication | None = None
+
+    def respond(self, request: Request) -> Response:
+        if "Origin" in request.headers and not _is_own(request.headers["Origin"]):
+            return _refusal(403, "A web page cannot use this.")
+        secret = _secret(request.headers)
+        with self._lock:
+            is_busy = (
+                self._running.total() >= MOST_CALLS or self._running[secret] >= MOST_CALLS_EACH
+            )
+            if is_busy:
+                return _refusal(429, "Too many calls at once.", {"Retry-After": "1"})
+            self._running[secret] += 1
+        try:
+            return self._vetted(request, secret)
+        finally:
+            with self._lock:
+                self._running -= Counter([secret])
+
+    def _vetted(self, request: Request, secret: str) -> Response:
+        tokens = self._assistant.tokens
+        try:
+            tokens.verify(secret)
+        except AccessDenied as refusal:
+            if not tokens.exist():
+                return _refusal(404, "No token has been made yet. See: datadesk token --help")
+            return _refusal(401, str(refusal), {"WWW-Authenticate": 'Bearer error="invalid_token"'})
+        except Unknown:
+            return _refusal(
+                503, "Slack could not confirm this token's owner.", {"Retry-After": "5"}
+            )
+        if request.method != "POST":  # A GET would open a stream, and keep its thread.
+            return _refusal(405, "Use POST.", {"Allow": "POST"})
+        if not find_spec("mcp"):
+            return _refusal(501, NOT_INSTALLED)
+        return Response.from_app(self._started(), request.environ, buffered=True)
+
+    def _started(self) -> WSGIApplication:
+        """The SDK is slow to import, and most bots never need it."""
+        from a2wsgi import ASGIMiddleware
+        from anyio.from_thread import start_blocking_portal
+        from mcp.server.transport_security import TransportSecuritySettings
+
+        from bot.mcp.server import build_server
+
+        def run(request: Any, name: str, arguments: Json) -> tuple[Json, bool]:
+            return self._assistant.call_with(_secret(request.headers), name, arguments)
+
+        with self._starting:
+            if not self._app:
+                server = build_server(self._assistant.declared(), run)
+                # Its own check needs a list of hosts, which a proxy would fail. Ours is above.
+                unchecked = TransportSecuritySettings(enable_dns_rebinding_protection=False)
+                app: Any = server.streamable_http_app(
+                    stateless_http=True, json_response=True, transport_security=unchecked
+                )
+                portal = self.enter_context(start_blocking_portal())
+                self.enter_context(portal.wrap_async_context_manager(server.session_manager.run()))
+                loop = portal.call(asyncio.get_running_loop)
+                self._app = cast(WSGIApplication, ASGIMiddleware(app, loop=loop))
+            return self._app
+
+
+def _secret(headers: Any) -> str:
+    scheme, _, secret = headers.get("Authorization", "").strip().partition(" ")
+    return str(secret.strip()) if scheme.lower() == "bearer" else ""
+
+
+def _is_own(origin: str) -> bool:
+    try:
+        return urlsplit(origin).hostname in _OWN_HOSTS
+    except ValueError:
+        return False
+
+
+def _refusal(status: int, why: str, headers: dict[str, str] | None = None) -> Response:
+    return Response(f"{why}\n", status, headers, mimetype="text/plain")

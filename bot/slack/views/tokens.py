@@ -1,0 +1,104 @@
+"""Tokens in App Home: one's own and, for an admin, everyone's."""
+
+from dataclasses import dataclass
+
+from bot.access.grants import Grants
+from bot.access.names import is_person
+from bot.access.people import People
+from bot.access.tokens import USUAL_DAYS, Tokens
+from bot.slack.format import blocks
+from bot.slack.format.text import escape, mention
+from bot.slack.views.interaction import Interaction, blaming, done
+from bot.state.questions import TERMINAL
+from bot.state.work import owe_home
+from tools.errors import SetupError
+from tools.results import Json
+from tools.wording import listing, moment
+
+MOST_LISTED = 5
+
+
+def token_blocks(tokens: Tokens, user: str, admin: bool) -> list[Json]:
+    allowed = tokens.allowed()
+    if not (admin or allowed):
+        return []
+    active = [one for one in tokens.active() if admin or one.user == user]
+    active.sort(key=lambda one: (one.user != user, -one.created_at))
+    parts = [blocks.header(f"Tokens for other assistants ({len(active)})")]
+    for one in active[:MOST_LISTED]:
+        text = f"`{one.id}` {escape(one.name)}: {mention(one.user)} reads as {mention(one.holder)}"
+        revoke = blocks.button("Revoke", "revoke_token", one.id, "danger")
+        parts.append(blocks.marked(f"{text} until {moment(one.expires_at)}.", revoke))
+    buttons = [blocks.button("New token", "open_token", "new")] * bool(allowed)
+    if admin:
+        where = listing(map(mention, allowed), 20) if allowed else "nowhere"
+        parts.append(blocks.marked(f"Allowed: {where}. For all tokens, run: datadesk token list"))
+        buttons.append(blocks.button("Where tokens are allowed", "open_token_holders", "edit"))
+    return [*parts, blocks.actions(*buttons)]
+
+
+@dataclass(frozen=True)
+class TokenViews:
+    tokens: Tokens
+    grants: Grants
+    people: People
+
+    def token_form(self, click: Interaction) -> Json:
+        """It names no channel that the person is not in: one may be private."""
+        members = self.people.directory.members
+        theirs = [
+            holder
+            for holder in self.tokens.allowed()
+            if click.user in ([holder] if is_person(holder) else members(holder))
+        ]
+        if not theirs:
+            raise SetupError("None of your channels allows tokens. An admin can change that.")
+        days = [blocks.option(f"{n} days", str(n)) for n in (USUAL_DAYS, 7, 90)]
+        parts = [
+            self._choice("Read as", theirs),
+            blocks.choice("Expires after", "days", days),
+            blocks.field(
+                "What it is for", "name", "plain_text_input", optional=True, max_length=60
+            ),
+        ]
+        return blocks.modal("Token", parts, "Create", "create_token")
+
+    def create(self, form: Interaction) -> Json:
+        asked, user = form.inputs, form.user
+        with blaming("holder"):
+            name, days = asked.get("name") or "", int(asked["days"])
+            _, secret = self.tokens.create(user, asked["holder"], name, days, user)
+        owe_home(self.tokens.state, user)
+        parts = [blocks.section("Copy it now. It is not shown again."), blocks.code(secret)]
+        return {"response_action": "update", "view": blocks.modal("Token", parts)}
+
+    def revoke(self, click: Interaction) -> None:
+        owner = "" if self.people.is_admin(click.user) else click.user
+        self.tokens.revoke(click.value, click.user, owner)
+        owe_home(self.tokens.state, click.user)
+
+    def holders_form(self, click: Interaction) -> Json:
+        granted = (access.holder for access in self.grants.all() if access.holder != TERMINAL)
+        if not (holders := list(dict.fromkeys([*self.tokens.allowed(), *granted]))):
+            raise SetupError("No channel has any data yet.")
+        choices = [
+            blocks.option("Allow tokens", "on"),
+            blocks.option("Disallow, and end them", "off"),
+        ]
+        parts = [
+            blocks.section("With a token, a member's own assistant reads all that a channel can."),
+            self._choice("Channel or person", holders),
+            blocks.choice("Tokens", "switch", choices),
+        ]
+        return blocks.modal("Tokens", parts, "Save", "save_token_holder")
+
+    def save_holder(self, form: Interaction) -> Json:
+        self.tokens.allow(form.inputs["holder"], form.user, form.inputs["switch"] == "on")
+        owe_home(self.tokens.state, form.user)
+        return done("Tokens", "Saved.")
+
+    def _choice(self, label: str, holders: list[str]) -> Json:
+        names = self.people.directory.names(holders := holders[:100])
+        return blocks.choice(
+            label, "holder", [blocks.option(names.get(id, id), id) for id in holders]
+        )
