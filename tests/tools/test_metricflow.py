@@ -9,12 +9,28 @@ import pytest
 
 from tests.tools.databases import ROOMY, Database, shared
 from tools.calls.dispatch import run_tool
+from tools.context.descriptions import Descriptions
 from tools.context.scoped_catalog import ScopedCatalog
 from tools.errors import SetupError
 from tools.files.context_files import read_context
+from tools.metrics.metricflow import Compiler
 from tools.sources.grants import Grant, Rule
 
 NAMED = r"\{\{ \w+\('(\w+)'(?:, '(\w+)')?(?:, group_by=\['(\w+)'\])?[^}]*\}\}"
+IMPORTED, COMPILED = {}, {}
+
+
+@pytest.fixture(autouse=True)
+def _compile_once(monkeypatch):
+    """Several tests make the same requests, and compiling takes most of their time."""
+    explain = Compiler.explain
+
+    def remembered(compiler, **request):
+        if (key := (compiler, repr(request))) not in COMPILED:
+            COMPILED[key] = explain(compiler, **request)
+        return COMPILED[key]
+
+    monkeypatch.setattr(Compiler, "explain", remembered)
 
 
 def load(engine, request, folder):
@@ -23,7 +39,11 @@ def load(engine, request, folder):
     database.execute("CREATE SCHEMA IF NOT EXISTS main", *filter(None, statements))
     source = database.source()
     manifest = shared("data/metricflow/semantic_manifest.json")
-    found, report = read_context(manifest, source.catalog(), "", source.scope_of(source.catalog()))
+    if engine not in IMPORTED:
+        IMPORTED[engine] = read_context(
+            manifest, source.catalog(), "", source.scope_of(source.catalog())
+        )
+    found, report = IMPORTED[engine]
 
     def catalog(**changes):
         """A rule for a table, or None to leave it out."""
@@ -233,3 +253,14 @@ def test_an_engine_with_no_renderer_is_refused(request, tmp_path):
     manifest = shared("data/metricflow/semantic_manifest.json")
     with pytest.raises(SetupError, match="MetricFlow cannot write SQL for SQLite"):
         read_context(manifest, {}, "", database.scope("t"))
+
+
+def test_a_manifest_of_another_database_loads_nothing_and_drops_nothing(request, tmp_path):
+    database = Database("duckdb", request, tmp_path)
+    database.execute("CREATE TABLE t (a INT)")
+    scope = database.scope("t")
+    found, report = read_context(
+        shared("data/metricflow/semantic_manifest.json"), scope.relations, "", scope
+    )
+    assert found == Descriptions()
+    assert any(line.startswith("Not in the database") for line in report)

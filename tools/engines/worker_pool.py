@@ -31,9 +31,6 @@ class _Worker:
             env={name: os.environ[name] for name in _KEPT_VARIABLES if name in os.environ},
             start_new_session=True,  # Ctrl-C is for the bot, which lets running queries end.
         )
-        if sys.platform == "linux":  # The thread that starts it may be kept to one core.
-            with suppress(OSError):
-                os.sched_setaffinity(self._process.pid, os.sched_getaffinity(os.getpid()))
 
     @property
     def alive(self) -> bool:

@@ -63,7 +63,7 @@ def read_semantic_manifest(path: Path, document: Json, whole: Scope, matcher: Ma
     spines = {view for one in metrics.by_name.values() for view in one.needs}
     spines -= {relation.name for relation in models.values()}
     matcher.unmatched["For cumulative and filled-in metrics, also grant"] += spines
-    return metrics
+    return metrics if metrics.by_name else Metrics()
 
 
 def _with_the_sources_names(document: Json, whole: Scope, matcher: Matcher) -> dict[str, Relation]:
