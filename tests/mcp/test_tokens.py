@@ -109,3 +109,7 @@ def test_in_home(bot):
     assert post(bot, secret).status_code == 200
     slack.click(ASKER, bot.home(ASKER), "revoke_token")
     assert post(bot, secret).status_code == 401
+
+    another = new_token(bot, OTHER)
+    submitted(ADMIN, "open_revoke")
+    assert post(bot, another).status_code == 401

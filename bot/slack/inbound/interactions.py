@@ -82,6 +82,7 @@ def listen_to_interactions(
         "decline_request": admins_only(requests.decline_request),
         "open_token": _opening(tokens.token_form),
         "revoke_token": tokens.revoke,
+        "open_revoke": admins_only(_opening(tokens.revoke_form)),
         "open_token_holders": admins_only(_opening(tokens.holders_form)),
         "source": admins_only(partial(_change_source, access, requests)),
     }
@@ -96,6 +97,7 @@ def listen_to_interactions(
         "save_access": admins_only(access.save_access),
         "approve_request": admins_only(requests.approve_request),
         "create_token": tokens.create,
+        "revoke": admins_only(tokens.revoke_chosen),
         "save_token_holder": admins_only(tokens.save_holder),
         "verify": admins_only(buttons.verify),
     }

@@ -29,7 +29,8 @@ from bot.state.questions import TERMINAL
 from tools.results import Json
 from tools.wording import listing, moment
 
-MOST_CHANNELS, MOST_REQUESTS, MOST_SCHEDULES, MOST_LINES = 20, 5, 12, 10
+# With these, the review list and the tokens all full, an admin's Home has Slack's 100 blocks.
+MOST_CHANNELS, MOST_REQUESTS, MOST_SCHEDULES, MOST_LINES = 20, 5, 10, 10
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,7 @@ from tools.errors import SetupError
 from tools.results import Json
 from tools.wording import listing, moment
 
-MOST_LISTED = 5
+MOST_FOR_AN_ADMIN = 3  # Their Home is close to Slack's 100 blocks.
 
 
 def token_blocks(tokens: Tokens, user: str, admin: bool) -> list[Json]:
@@ -25,15 +25,16 @@ def token_blocks(tokens: Tokens, user: str, admin: bool) -> list[Json]:
     active = [one for one in tokens.active() if admin or one.user == user]
     active.sort(key=lambda one: (one.user != user, -one.created_at))
     parts = [blocks.header(f"Tokens for other assistants ({len(active)})")]
-    for one in active[:MOST_LISTED]:
+    for one in active[: MOST_FOR_AN_ADMIN if admin else None]:
         text = f"`{one.id}` {escape(one.name)}: {mention(one.user)} reads as {mention(one.holder)}"
         revoke = blocks.button("Revoke", "revoke_token", one.id, "danger")
         parts.append(blocks.marked(f"{text} until {moment(one.expires_at)}.", revoke))
     buttons = [blocks.button("New token", "open_token", "new")] * bool(allowed)
     if admin:
         where = listing(map(mention, allowed), 20) if allowed else "nowhere"
-        parts.append(blocks.marked(f"Allowed: {where}. For all tokens, run: datadesk token list"))
+        parts.append(blocks.marked(f"Allowed: {where}."))
         buttons.append(blocks.button("Where tokens are allowed", "open_token_holders", "edit"))
+        buttons += [blocks.button("Revoke any", "open_revoke", "any")] * bool(active)
     return [*parts, blocks.actions(*buttons)]
 
 
@@ -73,9 +74,21 @@ class TokenViews:
         return {"response_action": "update", "view": blocks.modal("Token", parts)}
 
     def revoke(self, click: Interaction) -> None:
-        owner = "" if self.people.is_admin(click.user) else click.user
-        self.tokens.revoke(click.value, click.user, owner)
-        owe_home(self.tokens.state, click.user)
+        self._revoke(click.value, click.user)
+
+    def revoke_form(self, click: Interaction) -> Json:
+        if not (newest := self.tokens.active()[:-101:-1]):
+            raise SetupError("No token is in use.")
+        names = self.people.directory.names({one.user for one in newest})
+        options = [
+            blocks.option(f"{one.id} {names.get(one.user, one.user)} {one.name}", one.id)
+            for one in newest
+        ]
+        return blocks.modal("Tokens", [blocks.choice("Token", "id", options)], "Revoke", "revoke")
+
+    def revoke_chosen(self, form: Interaction) -> Json:
+        self._revoke(form.inputs["id"], form.user)
+        return done("Tokens", "Revoked.")
 
     def holders_form(self, click: Interaction) -> Json:
         granted = (access.holder for access in self.grants.all() if access.holder != TERMINAL)
@@ -96,6 +109,10 @@ class TokenViews:
         self.tokens.allow(form.inputs["holder"], form.user, form.inputs["switch"] == "on")
         owe_home(self.tokens.state, form.user)
         return done("Tokens", "Saved.")
+
+    def _revoke(self, id: str, user: str) -> None:
+        self.tokens.revoke(id, user, owner="" if self.people.is_admin(user) else user)
+        owe_home(self.tokens.state, user)
 
     def _choice(self, label: str, holders: list[str]) -> Json:
         names = self.people.directory.names(holders := holders[:100])
