@@ -1,7 +1,8 @@
 """A thread's files and pasted tables. They are kept in the state, so every replica has them."""
 
-import threading
-from collections.abc import Callable, Collection, Sequence
+import time
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -13,12 +14,14 @@ from bot.state.database import State
 from bot.state.questions import Question
 from bot.state.tables.questions import attachments, questions
 from tools.calls.on_files import Files
-from tools.errors import ToolError
+from tools.errors import ToolError, cancelled
 from tools.files.tables.limits import check_size, unreadable
 from tools.files.tables.reading import Table, read_tables
 from tools.results import Json, QueryLimits
+from tools.sources.connection_limit import ConnectionLimit
 
 MOST_FILES = 20  # In one thread.
+MOST_WORKERS = 3
 READING_SECONDS = 120
 # Writes a file to a path and gives its name, or raises `ToolError`.
 Fetch = Callable[[Shared, Path], str]
@@ -35,7 +38,21 @@ class Attachments:
     def __init__(self, state: State, allowed: bool) -> None:
         self.state = state
         self.allowed = allowed
-        self._readers = threading.Semaphore(2)  # Each can take gigabytes.
+        self._workers = ConnectionLimit(MOST_WORKERS)
+
+    @contextmanager
+    def turn(self, question: Question, limits: QueryLimits) -> Iterator[None]:
+        """For reading or querying a file, which can take gigabytes. Channels take turns."""
+        place, deadline = self._workers.request(question.holder), time.monotonic() + READING_SECONDS
+        try:
+            while not place.given.wait(0.1):
+                if limits.cancelled():
+                    raise cancelled()
+                if time.monotonic() > deadline:
+                    raise ToolError("timeout", "Too many files are in use. Please try again.")
+            yield
+        finally:
+            self._workers.release(place)
 
     def read(
         self,
@@ -98,7 +115,7 @@ class Attachments:
                 raise unreadable(f"A thread takes {MOST_FILES} files. Start another.")
             check_size(shared.size)
             write = partial(_write_pasted if shared.pasted else fetch, shared)
-            with self._readers:
+            with self.turn(question, limits):
                 tables, notes = read_tables(write, taken, replace(limits, seconds=READING_SECONDS))
         except ToolError as error:
             if error.kind == "cancelled":

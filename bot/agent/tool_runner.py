@@ -3,6 +3,7 @@
 import json
 import time
 from collections.abc import Iterable
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
 
 from bot.access import audit
@@ -65,9 +66,11 @@ class ToolRunner:
         catalogs = {name: self.context.catalog(scope) for name, scope in permit.scopes.items()}
         limits = replace(limits, asker=question.holder)
         files = self.attachments.files(question)
-        output, parts = run_on_sources(
-            call.name, call.arguments, catalogs, limits, ALL_TOOLS, permit.why_unreadable, files
-        )
+        names_a_file = any(name in call.arguments.lower() for name in files)
+        with self.attachments.turn(question, limits) if names_a_file else nullcontext():
+            output, parts = run_on_sources(
+                call.name, call.arguments, catalogs, limits, ALL_TOOLS, permit.why_unreadable, files
+            )
         if output.result and parts:
             add_timing(output, catalogs[output.result.source], limits, self.state.now())
         run = ToolRun(call=call, output=output)

@@ -10,6 +10,8 @@ from bot.state.tables.questions import attachments
 from tests.rig import ASKER, FINANCE, OTHER, SALES, SECRET, buttons, words
 from tests.scripted import calls, says
 from tests.slack.test_content import say
+from tests.tools.databases import failure
+from tools.results import QueryLimits
 
 BUDGET = b"Customer ID;Plan;Note\n1;150,5;a\n2;50;b\n3;1;c\n4;1;MARKER\n"
 JOIN = """SELECT b.customer_id, b.plan, sum(o.total) AS actual
@@ -173,3 +175,12 @@ def test_from_the_terminal(rig):
     output = rig.cli("ask", "--channel", SALES, "--file", path, "compare").stdout
     assert "Planned 200.5" in output
     assert "Read budget.csv as budget" in output
+
+
+def test_a_file_waits_for_its_turn_and_can_be_stopped_meanwhile(bot):
+    asker, store = SimpleNamespace(holder=SALES), bot.parts.tools.attachments
+    with store.turn(asker, QueryLimits()), store.turn(asker, QueryLimits()):
+        waiting = store.turn(asker, QueryLimits(cancelled=lambda: True))
+        assert failure(waiting.__enter__).kind == "cancelled"
+        with store.turn(SimpleNamespace(holder=FINANCE), QueryLimits(cancelled=lambda: True)):
+            pass
