@@ -16,13 +16,14 @@ bench: .venv/dev
 	$(BIN)/python -m tests.benchmarks.speed $(ARGS)
 
 # The conformance suite on every engine. It needs micromamba, and takes several minutes.
-warehouses: .venv/warehouses .venv/engines
+warehouses: .venv/warehouses .venv/engines/installed
 	WAREHOUSES=.venv/engines $(BIN)/pytest -n 2 --dist loadgroup tests/warehouses $(ARGS)
 
-.venv/engines:
-	micromamba create --yes --prefix $(CURDIR)/$@/conda --channel conda-forge trino-server mysql-server
-	$(PYTHON) -m venv $@/fakesnow
-	$@/fakesnow/bin/pip install 'fakesnow[server]' 'snowflake-connector-python<5'
+.venv/engines/installed:
+	micromamba create --yes --prefix $(CURDIR)/$(@D)/conda --channel conda-forge trino-server mysql-server
+	$(PYTHON) -m venv $(@D)/fakesnow
+	$(@D)/fakesnow/bin/pip install 'fakesnow[server]' 'snowflake-connector-python<5'
+	@touch $@
 
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv

@@ -113,7 +113,9 @@ class Service:
 
     def CancelOperation(self, request):
         print("cancelled", flush=True)
-        spark.sparkContext.cancelJobGroup(request.operationHandle.operationId.guid.hex())
+        # Spark cancels only the jobs that have begun, and the statement may still be in planning.
+        while not wait([self._of(request)], 0.1).done:
+            spark.sparkContext.cancelJobGroup(request.operationHandle.operationId.guid.hex())
         return t.TCancelOperationResp(OK)
 
     def CloseOperation(self, request):

@@ -56,6 +56,8 @@ SLOW = (
     "SELECT sum(sqrt(a.n + b.n + c.n + d.n + e.n + f.n + g.n + h.n)) FROM "
     + " CROSS JOIN ".join(f"{DIGITS} {name}" for name in "abcdefgh")
 )
+# Spark heeds a cancel only between the rows that it reads, and that join reads few.
+SLOW_ON_SPARK = "SELECT sum(sqrt(a.id + o.id)) FROM range(100000000000000) a CROSS JOIN orders o"
 
 
 class Shop:
@@ -244,7 +246,8 @@ def test_a_slow_query_is_stopped_and_the_next_one_runs(shop, kind):
     stop = threading.Event()
     threading.Timer(1, stop.set).start()
     limits = QueryLimits(seconds=1) if kind == "timeout" else QueryLimits(cancelled=stop.is_set)
-    assert failure(shop.scope.query, SLOW, limits).kind == kind
+    slow = SLOW_ON_SPARK if shop.name == "databricks" else SLOW
+    assert failure(shop.scope.query, slow, limits).kind == kind
     assert shop.rows("SELECT count(*) FROM orders") == [[4]]
     still_running = {
         "trino": "SELECT query FROM system.runtime.queries WHERE state = 'RUNNING'",
