@@ -27,6 +27,7 @@ LIMIT = 2
 CHANNELS = [f"C{number}BUSY" for number in range(4)]
 ANSWER = "There are 3 orders."
 PLAIN = [sys.executable, str(Path(__file__).with_name("plain_bot.py"))]
+DURABLE = [sys.executable, str(Path(__file__).with_name("durable_bot.py"))]
 
 
 class Bench:
@@ -171,9 +172,9 @@ def _burst(command, socket=True, postgres=None, **settings):
         return last, ack, max(samples), (one.cpu_seconds() - before) / 200
 
 
-def _three_bursts(**options):
+def _three_bursts(command=INSTALLED, **options):
     """The medians, but the worst acknowledgement."""
-    last, ack, memory, cpu = zip(*(_burst(INSTALLED, **options) for _ in range(3)), strict=True)
+    last, ack, memory, cpu = zip(*(_burst(command, **options) for _ in range(3)), strict=True)
     return statistics.median(last), max(ack), statistics.median(memory), statistics.median(cpu)
 
 
@@ -189,9 +190,10 @@ def _burst_rows(measure, *ours_then_plain):
 
 def burst():
     _burst_rows("200 threads at once, until the last reply", _three_bursts(), _burst(PLAIN))
-    last, _, _, cpu = _burst(PLAIN, PLAIN_THREADS=256)
-    row("  the plain bot, given 256 threads", "", of_limit(last))
-    row("    CPU time per question", "", f"{cpu * 1000:.0f} ms")
+    for name, command in (("given 256 threads", PLAIN), ("on DBOS", DURABLE)):
+        last, _, _, cpu = _three_bursts(command, PLAIN_THREADS=256)
+        row(f"  the plain bot, {name}", "", of_limit(last))
+        row("    CPU time per question", "", f"{cpu * 1000:.0f} ms")
 
 
 def variants():
@@ -203,13 +205,15 @@ def variants():
 def _flat(name, postgres=None):
     with bench(call_seconds=0, postgres=postgres) as one:
         one.start().warm_up()
-        sizes = []
+        samples, bot = [], psutil.Process(one.bots[0].pid)
         for _ in range(50):
             one.ask(100)
-            sizes.append(one.megabytes())
-    early, late = max(sizes[5:10]), max(sizes[-5:])
-    figures = f"{early:.0f} → {late:.0f} MB"
-    row(name, figures, "", "≤ +5%", late <= early * 1.05)
+            samples.append((bot.memory_info().rss / 1e6, one.megabytes(), len(bot.children())))
+    own, everything, readers = zip(*samples, strict=True)
+    for measure, sizes in ((name, everything), ("    the bot's own process", own)):
+        early, late = max(sizes[5:10]), max(sizes[-5:])
+        row(measure, f"{early:.0f} → {late:.0f} MB", "", "≤ +5%", late <= early * 1.05)
+    row("    the source's reader processes", f"{readers[9]} → {readers[-1]}")
 
 
 def flat():
