@@ -14,6 +14,8 @@ from tests.tools.databases import ENGINES, Database
 from tools.context.descriptions import Descriptions, ViewDescription
 from tools.context.profiler import DOWN_SECONDS, FIRST_REST_SECONDS, Profiler
 from tools.errors import ToolError
+from tools.results import QueryLimits
+from tools.sources.grants import Grant, Rule
 
 ENDLESS = f"CREATE VIEW a_slow AS {numbers(10**15)} SELECT 'x' || max(i) AS kind FROM n;"
 TWO = "iif(i % 2, 'Ana', 'Bo')"
@@ -127,6 +129,24 @@ def test_value_is_gone_as_soon_as_its_row_leaves_the_view(engine, request, tmp_p
             database.execute(*statements)
             after = told(opened.scoped("sales"), "sales")
             assert f"was_{name}" not in after and "was_kept" in after
+
+
+def test_one_view_under_two_rules_gives_each_its_own_values_every_time(open_shop):
+    shop = open_shop()
+    for country in ["DE", "ES"] * 2:
+        grant = Grant(source="default", view="customers", rule=Rule(where=f"country = '{country}'"))
+        scoped = shop.catalogs.get(shop.source.scope(frozenset([grant])), shop.descriptions)
+        assert scoped.overview("").shown == {"customers": [country]}
+
+
+def test_sample_passes_the_guard_and_its_failure_quotes_no_rule(open_shop):
+    grant = Grant(source="default", view="customers", rule=Rule(where="country = 'DE'"))
+    scope = open_shop().source.scope(frozenset([grant]))
+    for _ in range(2):
+        with pytest.raises(ToolError, match='No table "salaries"'):
+            scope.sample("SELECT grade FROM salaries", QueryLimits())
+        with pytest.raises(ToolError, match=r"^The view could not be sampled\.$"):
+            scope.sample("SELECT no_such_column FROM customers", QueryLimits())
 
 
 def test_burst_shares_one_read_but_never_one_that_began_before_it(open_shop, tmp_path, monkeypatch):

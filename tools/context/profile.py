@@ -41,11 +41,11 @@ class ProfileQuery:
 
     def run(self, scope: Scope, limits: QueryLimits) -> tuple[Profile, float]:
         """The profile, and how long the database took."""
-        result = scope.query(self.sql, limits)
-        if result.truncated:
-            return Profile(), result.seconds
+        read, seconds = scope.sample(self.sql, limits)
+        if read["truncated"]:
+            return Profile(), seconds
         counts: dict[int, dict[str | None, int]] = defaultdict(dict)
-        for number, value, count in result.rows:
+        for number, value, count in read["rows"]:
             counts[int(number)][value] = int(count)
         values, formats = {}, {}
         for number, (name, evidence) in enumerate(self.categories):
@@ -56,7 +56,7 @@ class ProfileQuery:
             if dates and all(map(ISO_DATE.fullmatch, dates)):
                 formats[name] = f"YYYY-MM-DD{max(dates)[10:11]}HH:MM:SS"[: max(map(len, dates))]
         sampled = any(sum(column.values()) >= SAMPLE_ROWS for column in counts.values())
-        return Profile(values, sampled, formats), result.seconds
+        return Profile(values, sampled, formats), seconds
 
 
 def profile_query(

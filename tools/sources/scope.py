@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import lru_cache, partial
 from typing import Protocol
 
 from tools.engines.failures import too_large, without_data
@@ -70,6 +71,7 @@ class Scope:
         # Granted views that are closed, and why. For admins only: it may name a hidden column.
         self.broken: Mapping[str, str] = broken
         self.granted = Granted(catalog, self.relations, extra_functions, restrictions)
+        self._guarded = lru_cache(64)(partial(_guarded, self.granted))
 
     def hidden_columns(self, view: str) -> list[str]:
         """What to keep out of anything that the channel is told about one of its relations."""
@@ -124,6 +126,15 @@ class Scope:
             filled_limit=0 < len(rows["rows"]) == checked.limit,
         )
 
+    def sample(self, sql: str, limits: QueryLimits) -> tuple[Rows, float]:
+        """As `query`, for a statement of our own that every question runs. The guard reads it
+        only once, and the rows are always fresh."""
+        guarded, views = self._guarded(sql)
+        try:
+            return self.source.run(guarded, [self._catalog.relations[v] for v in views], limits)
+        except ToolError as error:  # Its message could quote a rule.
+            raise ToolError(error.kind, "The view could not be sampled.") from None
+
     def literal(self, text: str) -> str:
         return self._catalog.syntax.literal(text)
 
@@ -147,6 +158,11 @@ class Scope:
         except ToolError as plain:
             return plain
         return without_data("an error" if ROW in str(error).lower() else str(error))
+
+
+def _guarded(granted: Granted, sql: str) -> tuple[str, list[str]]:
+    checked = check(sql, granted)  # It holds the whole syntax tree, so it is not what is kept.
+    return checked.sql, [relation.name for relation in checked.relations]
 
 
 def _fill(sql: str, filled: Mapping[str, str]) -> str:
