@@ -9,6 +9,7 @@ from typing import TypeVar
 
 from bot.model.failures import AttemptFailed, Fault
 from bot.model.messages import StopCheck
+from tools.engines.watch import in_background
 
 STOP_CHECK_SECONDS = 0.5
 Value = TypeVar("Value")
@@ -41,17 +42,8 @@ class Deadline:
         return True
 
     def run(self, work: Callable[[], Value]) -> Value:
-        """Raises `TimeoutError`. Work that is given up ends by itself, in a daemon thread: an
-        executor's thread would hold up the exit of the process."""
-        future: futures.Future[Value] = futures.Future()
-
-        def finish() -> None:
-            try:
-                future.set_result(work())
-            except Exception as error:
-                future.set_exception(error)
-
-        threading.Thread(target=finish, name="model call", daemon=True).start()
+        """Raises `TimeoutError`. Work that is given up ends by itself."""
+        future = in_background(work)
         while not futures.wait([future], min(STOP_CHECK_SECONDS, self.left())).done:
             self.check_stop()
             if not self.left():
