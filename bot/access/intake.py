@@ -59,8 +59,10 @@ class Intake:
             return
         self._storing.add(thread := threading.get_ident())
         try:
-            if not self.state.first(_STORED, question=message.id):
-                self._consider(message, addressed, names_others)
+            with self.state.begin(lock="intake") as connection:
+                # A mention always comes twice, as `message` and as `app_mention`.
+                if not connection.scalar(_STORED, {"question": message.id}):
+                    self._consider(connection, message, addressed, names_others)
         finally:
             self._storing.discard(thread)
 
@@ -104,13 +106,14 @@ class Intake:
         thread = self.state.first(_THREAD, **question.model_dump())
         return bool(thread and thread["mentions_only"])
 
-    def _consider(self, message: Question, addressed: bool, names_others: bool) -> None:
-        with self.state.begin(lock="intake") as connection:
-            asks = bool(message.content.shared) or not is_only_thanks(message.text)
-            for_us = asks and bool(message.text or message.content.shared) and not names_others
-            follows_up = not addressed and self._follows_up(connection, message, for_us)
-            if (addressed and asks) or (follows_up and for_us):
-                self._accept(connection, message)
+    def _consider(
+        self, connection: sa.Connection, message: Question, addressed: bool, names_others: bool
+    ) -> None:
+        asks = bool(message.content.shared) or not is_only_thanks(message.text)
+        for_us = asks and bool(message.text or message.content.shared) and not names_others
+        follows_up = not addressed and self._follows_up(connection, message, for_us)
+        if (addressed and asks) or (follows_up and for_us):
+            self._accept(connection, message)
 
     def _follows_up(self, connection: sa.Connection, message: Question, for_us: bool) -> bool:
         thread = connection.execute(_THREAD, message.model_dump()).first()

@@ -7,6 +7,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
+from functools import cache
 from pathlib import Path
 from typing import Any, Literal
 
@@ -140,8 +141,7 @@ class State:
 
 def insert_new(connection: sa.Connection, table: sa.Table, row: Json) -> bool:
     """Insert the row unless its key is taken. Return whether it was inserted."""
-    insert = _insert(connection.dialect.name, table).on_conflict_do_nothing()
-    return connection.execute(insert.returning(*table.primary_key), row).first() is not None
+    return connection.execute(_insert_new(connection.dialect.name, table), row).first() is not None
 
 
 def upsert(connection: sa.Connection, table: sa.Table, *rows: Json) -> None:
@@ -149,6 +149,11 @@ def upsert(connection: sa.Connection, table: sa.Table, *rows: Json) -> None:
     replacement = {name: insert.excluded[name] for name in rows[0]}
     statement = insert.on_conflict_do_update(index_elements=table.primary_key, set_=replacement)
     connection.execute(statement, rows)
+
+
+@cache  # Building a statement takes SQLAlchemy longer than running it.
+def _insert_new(dialect: str, table: sa.Table) -> sa.Executable:
+    return _insert(dialect, table).on_conflict_do_nothing().returning(*table.primary_key)
 
 
 def _insert(dialect: str, table: sa.Table) -> sqlite.Insert | postgresql.Insert:

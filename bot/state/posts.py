@@ -38,16 +38,16 @@ def release_post(state: State, key: str, made_before: float) -> None:
 
 
 def confirm_post(state: State, key: str, ts: str) -> None:
-    state.write(posts.update().where(posts.c.key == key).values(ts=ts))
+    state.write(_UPDATE, post=key, ts=ts)
 
 
 def mark_progress(state: State, key: str, question: str | None) -> None:
     """Note the question about which a post still says "working", or that it no longer does."""
-    state.write(posts.update().where(posts.c.key == key).values(progress_of=question))
+    state.write(_UPDATE, post=key, progress_of=question)
 
 
 def load_post(state: State, key: str) -> Post | None:
-    row = state.first(posts.select().where(posts.c.key == key))
+    row = state.first(_LOAD, post=key)
     return Post(**row) if row else None
 
 
@@ -56,3 +56,7 @@ def stale_progress(state: State, limit: int, but: list[str]) -> list[Post]:
     owed = sa.exists().where(work.c.id == posts.c.progress_of)
     stale = posts.select().where(posts.c.progress_of > "", posts.c.progress_of.not_in(but), ~owed)
     return [Post(**row) for row in state.read(stale.limit(limit))]
+
+
+_LOAD = posts.select().where(posts.c.key == sa.bindparam("post"))
+_UPDATE = posts.update().where(posts.c.key == sa.bindparam("post"))

@@ -57,7 +57,7 @@ def owe_home(state: State, user: str) -> None:
 def finish_work(connection: sa.Connection, job: Job) -> bool:
     """Remove a job that is done. False if that was already done, by an earlier run of it."""
     connection.info["work"] = connection.info["work"] or "finished"
-    return connection.execute(work.delete().where(work.c.run == job.run)).rowcount == 1
+    return connection.execute(_FINISH, {"run": job.run}).rowcount == 1
 
 
 def owed_work(connection: sa.Connection) -> list[Job]:
@@ -66,7 +66,7 @@ def owed_work(connection: sa.Connection) -> list[Job]:
 
 
 def load_job(state: State, run: str) -> Job | None:
-    row = state.first(_OWED.where(work.c.run == run))
+    row = state.first(_LOAD, run=run)
     return Job(**row) if row else None
 
 
@@ -88,3 +88,5 @@ def stop_work(state: State, id: str) -> bool:
 
 
 _OWED = sa.select(*work.c[Job._fields]).order_by(work.c.seq)
+_LOAD = _OWED.where(work.c.run == sa.bindparam("run"))
+_FINISH = work.delete().where(work.c.run == sa.bindparam("run"))
