@@ -8,7 +8,7 @@ from bot.agent.answerer import Answerer
 from bot.agent.outcome import Outcome, crashed
 from bot.agent.stored_answers import StoredAnswers
 from bot.jobs.caller import JobCaller
-from bot.jobs.metrics import Metrics
+from bot.jobs.metrics import Counters
 from bot.jobs.queue import Queue
 from bot.slack.inbound.background import BackgroundReader
 from bot.slack.outbound.progress import Progress, ProgressLimiter
@@ -29,7 +29,7 @@ class Answering:
     limiter: ProgressLimiter
     queue: Queue
     places: ConnectionLimit
-    metrics: Metrics
+    metrics: Counters
 
     def run(self, job: Job) -> None:
         persistently = self.queue.steps.persistently

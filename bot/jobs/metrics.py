@@ -8,7 +8,7 @@ from bot.jobs.health import Health
 SECONDS = (0.5, 1, 2, 5, 10, 20, 30, 60, 120, 300, 600)
 
 
-class Metrics:
+class Counters:
     def __init__(self, health: Health) -> None:
         self._registry = own = CollectorRegistry()
         self._questions = Counter(

@@ -14,7 +14,7 @@ from bot.agent.answerer import Answerer
 from bot.agent.stored_answers import StoredAnswers
 from bot.jobs.answering import Answering
 from bot.jobs.health import Health
-from bot.jobs.metrics import Metrics
+from bot.jobs.metrics import Counters
 from bot.jobs.queue import Queue
 from bot.jobs.reporting import Reporting
 from bot.jobs.steps import Steps
@@ -70,7 +70,7 @@ class Worker:
         self.steps = Steps(self.slack.pause, self._stopping.is_set)
         self.queue = Queue(state, self.steps, options.concurrency)
         self.health = Health(self.queue, answers.gate.grants.sources)
-        self.metrics = Metrics(self.health)
+        self.metrics = Counters(self.health)
         self.limiter = ProgressLimiter(notices.poster, options.progress_style)
         replies = ReplySender(answers, notices.poster, notices.people)
         places = ConnectionLimit(options.concurrency)

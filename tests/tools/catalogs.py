@@ -41,7 +41,7 @@ class Catalogs:
     def __init__(self, stack, url, profiler=None, **options):
         self.source = stack.enter_context(closing(Source("default", url)))
         # So patient that a busy machine changes no outcome.
-        catalogs = ScopedCatalogCache(profiler=profiler or Profiler(patience=120), **options)
+        catalogs = ScopedCatalogCache(profiler=profiler or Profiler(longest_wait=120), **options)
         self.catalogs = stack.enter_context(closing(catalogs))
         self.descriptions = Descriptions()
 

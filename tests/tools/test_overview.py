@@ -113,7 +113,7 @@ def test_overview_keeps_to_the_budget(shared, budget, more):
         definitions=[Definition(term=f"Orders {n}", meaning="Text", views=[]) for n in range(500)]
     )
     with closing(
-        ScopedCatalogCache(token_budget=budget, profiler=Profiler(patience=120))
+        ScopedCatalogCache(token_budget=budget, profiler=Profiler(longest_wait=120))
     ) as catalogs:
         overview = catalogs.get(scope, descriptions).overview("orders, facts and customers")
     assert "CREATE TABLE order" in overview.stable + overview.matches

@@ -150,7 +150,7 @@ def test_sample_passes_the_guard_and_its_failure_quotes_no_rule(open_shop):
 
 
 def test_burst_shares_one_read_but_never_one_that_began_before_it(open_shop, tmp_path, monkeypatch):
-    profiler = Profiler(patience=120)
+    profiler = Profiler(longest_wait=120)
     shop = open_shop(profiler=profiler)
     scoped, run, request = shop.scoped("customers"), shop.source.run, profiler._request
     reads, asked, release = [], [], threading.Event()
@@ -184,7 +184,7 @@ def test_many_views_cost_few_statements_and_leave_the_system_prompt_alone(cases,
 
 def test_slow_view_rests_and_holds_up_no_question(open_shop, monkeypatch):
     now = 0
-    shop = open_shop(ENDLESS, profiler=Profiler(patience=0.2, clock=lambda: now))
+    shop = open_shop(ENDLESS, profiler=Profiler(longest_wait=0.2, clock=lambda: now))
     scoped, statements = shop.scoped("a_slow"), watch(shop.source, monkeypatch)
     before = set(threading.enumerate())
     for later, tries in [(0, 1), (0, 1), (FIRST_REST_SECONDS, 2), (FIRST_REST_SECONDS, 2)]:
@@ -196,7 +196,7 @@ def test_slow_view_rests_and_holds_up_no_question(open_shop, monkeypatch):
 
 def test_source_that_is_down_is_left_alone_and_no_old_value_is_served(open_shop, monkeypatch):
     now, tries = 0, []
-    shop = open_shop(profiler=Profiler(patience=120, clock=lambda: now))
+    shop = open_shop(profiler=Profiler(longest_wait=120, clock=lambda: now))
     scoped = shop.scoped()
     assert "'ES'" in scoped.overview("").stable
 
@@ -226,7 +226,7 @@ ScopedCatalogCache(profiler=Profiler(0.1)).get(scope, Descriptions()).overview("
 def test_closing_stops_the_profiling(open_shop, monkeypatch):
     monkeypatch.setattr("tools.context.profiler.QUERY_SHARE", 3600)
     before = set(threading.enumerate())
-    slow = open_shop(ENDLESS, profiler=Profiler(patience=0.5))
+    slow = open_shop(ENDLESS, profiler=Profiler(longest_wait=0.5))
     slow.scoped("a_slow").overview("")
     (thread,) = (one for one in set(threading.enumerate()) - before if one.name == "profile")
     slow.catalogs.close()

@@ -110,7 +110,7 @@ def test_scope_shows_no_key_to_an_ungranted_table(database):
 
 
 def test_catalog_notices_a_changed_and_a_dropped_view(database, monkeypatch):
-    monkeypatch.setattr(CatalogCache, "GRACE", 0)
+    monkeypatch.setattr(CatalogCache, "GRACE_SECONDS", 0)
     database.execute("CREATE VIEW kept AS SELECT 1 AS a", "CREATE VIEW gone AS SELECT 1 AS a")
     source, grants = database.source(gap_seconds=0), frozenset({"*"})
     scope = source.scope_of(grants)

@@ -19,7 +19,7 @@ from tools.sources.scope import Scope
 
 log = logging.getLogger(__name__)
 
-PATIENCE_SECONDS = 1.0  # The longest wait. These three are shares of it:
+LONGEST_WAIT_SECONDS = 1.0  # These three are shares of it:
 QUERY_SHARE = 0.5  # A statement's time limit.
 WAIT_SHARE = 0.3  # The wait for views that are known to be quick.
 QUICK_SHARE = 0.08  # What a question's views may usually take together, and the wait for others.
@@ -76,10 +76,12 @@ class Profiler:
     """Runs one statement at a time on each source. Safe to share between threads."""
 
     def __init__(
-        self, patience: float = PATIENCE_SECONDS, clock: Callable[[], float] = time.monotonic
+        self,
+        longest_wait: float = LONGEST_WAIT_SECONDS,
+        clock: Callable[[], float] = time.monotonic,
     ) -> None:
-        self._patience = patience
-        self._quick = patience * QUICK_SHARE
+        self._longest_wait = longest_wait
+        self._quick = longest_wait * QUICK_SHARE
         self._clock = clock  # Times the rests.
         self._lock = threading.Lock()
         self._paces: LRUCache[Key, _Pace] = LRUCache(10_000)
@@ -95,7 +97,7 @@ class Profiler:
             reads = self._request(scope, queries)
             known = all(read.pace.best_seconds is not None for read in reads)
             share = 1 if patient else WAIT_SHARE if known else QUICK_SHARE
-            deadline = asked + share * self._patience
+            deadline = asked + share * self._longest_wait
             for read in reads:
                 read.wanted_until = max(read.wanted_until, deadline)
         for read in reads:
@@ -126,7 +128,7 @@ class Profiler:
         while keys := self._next_round(queue):
             seconds = sum(self._read(queue, key) for key in keys)
             # Meanwhile a burst's questions gather for the next round.
-            self._closed.wait(min(IDLE_RATIO * seconds, self._patience * WAIT_SHARE / 2))
+            self._closed.wait(min(IDLE_RATIO * seconds, self._longest_wait * WAIT_SHARE / 2))
 
     def _next_round(self, queue: _Queue) -> list[Key]:
         with self._lock:
@@ -138,7 +140,7 @@ class Profiler:
         """Gives how long the view usually takes, which unlike this read's time is not the load."""
         limits = QueryLimits(
             rows=1_000,
-            seconds=self._patience * QUERY_SHARE,
+            seconds=self._longest_wait * QUERY_SHARE,
             bytes=1_000_000,
             cell_characters=2 * MAX_VALUE_CHARACTERS,
             cancelled=self._closed.is_set,

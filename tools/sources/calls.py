@@ -16,7 +16,7 @@ from tools.engines.watch import GRACE_SECONDS, POLL_SECONDS, ends_within, in_bac
 from tools.errors import ToolError
 from tools.results import QueryLimits
 from tools.sources.connection_limit import ConnectionLimit, Place
-from tools.sources.health import Health
+from tools.sources.health import SourceHealth
 
 log = logging.getLogger(__name__)
 
@@ -54,13 +54,13 @@ class Wait:
         return self.limits.cancelled()
 
 
-class Calls:
+class EngineCalls:
     def __init__(self, engine: Engine) -> None:
         self._engine = engine
         self._target = engine.target
         self._for_queries = ConnectionLimit(self._target.connections)
         self._for_catalog = ConnectionLimit(1)  # Slow queries must not keep the catalog stale.
-        self.health = Health(self._target.name, self._ping)
+        self.health = SourceHealth(self._target.name, self._ping)
 
     def query(self, call: Callable[[QueryLimits], T], wait: Wait) -> T:
         return self._in_turn(call, wait, self._for_queries)

@@ -18,8 +18,10 @@ class CatalogCache:
     One look runs at a time, in the background, and all who wait share it.
     """
 
-    PATIENCE = 0.3  # How long `get` waits for a look before it goes on with what is known.
-    GRACE = 30  # How long a relation that has gone is still listed: it may be being rebuilt.
+    WAIT_SECONDS = 0.3  # How long `get` waits for a look before it goes on with what is known.
+    GRACE_SECONDS = (
+        30  # How long a relation that has gone is still listed: it may be being rebuilt.
+    )
 
     def __init__(
         self, load: Callable[[], Catalog], stamp: Callable[[], object], seconds: float
@@ -56,10 +58,10 @@ class CatalogCache:
         if self._listed is None:
             (self._running or self.look()).result()
         elif not self._running and self._age > max(self._seconds, min(60, 5 * self._took)):
-            self._due = self.look(), time.monotonic() + self.PATIENCE
+            self._due = self.look(), time.monotonic() + self.WAIT_SECONDS
         if self._due:
-            look, patience_ends = self._due
-            if (seconds := patience_ends - time.monotonic()) > 0:
+            look, wait_ends = self._due
+            if (seconds := wait_ends - time.monotonic()) > 0:
                 ends_within(seconds, look)
         assert self._listed is not None
         return self._listed
@@ -119,7 +121,7 @@ class CatalogCache:
         self._gone = {
             name: since
             for name in before.keys() - present.relations.keys()
-            if now - (since := self._gone.get(name, now)) < self.GRACE
+            if now - (since := self._gone.get(name, now)) < self.GRACE_SECONDS
             and not name.endswith(DBT_SCRATCH)
         }
         if not self._gone:

@@ -11,11 +11,11 @@ from tools.errors import ToolError
 
 log = logging.getLogger(__name__)
 
-PATIENCE_SECONDS = 1  # How long after a probe began a caller still waits for it.
+PROBE_WAIT_SECONDS = 1  # How long after a probe began a caller still waits for it.
 LONGEST_PAUSE_SECONDS = 15
 
 
-class Health:
+class SourceHealth:
     def __init__(self, name: str, ping: Callable[[], object]) -> None:
         self.down_since: float | None = None
         self._name = name
@@ -39,7 +39,7 @@ class Health:
         if self.down_since is None:
             return
         probe = self._shared_probe()
-        ends_within(self._probe_began + PATIENCE_SECONDS - time.monotonic(), probe, cancelled)
+        ends_within(self._probe_began + PROBE_WAIT_SECONDS - time.monotonic(), probe, cancelled)
         if self.down_since is not None:
             raise ToolError("down", self._message)
 

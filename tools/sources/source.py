@@ -21,7 +21,7 @@ from tools.engines.watch import ends_within
 from tools.errors import Conflict, SetupError, ToolError, absent
 from tools.results import QueryLimits
 from tools.sources import grant_names
-from tools.sources.calls import Calls, Wait
+from tools.sources.calls import EngineCalls, Wait
 from tools.sources.catalog import Catalog
 from tools.sources.catalog_cache import CatalogCache
 from tools.sources.grants import Grant
@@ -53,7 +53,7 @@ class Source:
         self.is_billed = self._engine.is_billed
         self.dialect = self._engine.syntax.dialect
         self._options = options
-        self._calls = Calls(self._engine)
+        self._calls = EngineCalls(self._engine)
         self._catalogs = CatalogCache(
             partial(self._calls.ask, self._engine.catalog),
             partial(self._calls.ask, self._engine.stamp),
@@ -73,9 +73,9 @@ class Source:
         """Looks for changes now. False if the catalog could not be confirmed in time."""
         if self._catalogs.resting:
             return False
-        patience = REFRESH_SECONDS if self._catalogs.loaded else math.inf
+        longest = REFRESH_SECONDS if self._catalogs.loaded else math.inf
         look = self._catalogs.look()
-        ended = ends_within(min(patience, limits.total_seconds), look, limits.cancelled)
+        ended = ends_within(min(longest, limits.total_seconds), look, limits.cancelled)
         if not self._catalogs.loaded:
             raise (ended and look.exception()) or self._engine.target.mute()
         return ended and not look.exception()
