@@ -1,6 +1,5 @@
 """Engines that read a file. They run in worker processes, which can be capped and killed."""
 
-import json
 import time
 from pathlib import Path
 from typing import Any, ClassVar, cast
@@ -80,17 +79,14 @@ class Embedded(Engine):
             raise self.target.down(f"there is no file {self.path.name}")
         gap_ends = time.monotonic() + min(self.target.gap_seconds, limits.seconds)
         while True:
-            line = self._workers.ask([operation, arguments], limits)
-            if not line:
-                raise (
-                    too_large() if operation == "query" else self.target.down("its reader stopped")
-                )
-            reply = json.loads(line)
+            reply = self._workers.ask(operation, arguments, limits)
             if reply.get("message") != BEING_WRITTEN or time.monotonic() > gap_ends:
                 break
             if limits.cancelled():
                 raise cancelled()
             time.sleep(0.1)
+        if not reply:
+            raise too_large() if operation == "query" else self.target.down("its reader stopped")
         if "value" in reply:
             return reply["value"]
         if reply["kind"] == "down" or operation != "query":

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from tools.engines.base import timed_out
 from tools.errors import cancelled
-from tools.results import QueryLimits
+from tools.results import Json, QueryLimits
 
 _KEPT_VARIABLES = ("TZ", "LANG", "LC_ALL", "LD_LIBRARY_PATH", "TMPDIR")
 _START = "import sys; sys.path[:] = sys.argv[2:]; import {} as w; w.main(sys.argv[1])"
@@ -69,24 +69,25 @@ class WorkerPool:
         self._module = module
         self._path = path
         self._idle: list[_Worker] = []
-        self._busy: set[_Worker] = set()
+        self._closed = False
         self._lock = threading.Lock()
 
-    def ask(self, request: object, limits: QueryLimits) -> bytearray:
-        """Gives the reply, or nothing if the worker died."""
+    def ask(self, operation: str, arguments: list[object], limits: QueryLimits) -> Json:
+        """The reply: a "value", an error's "kind" and "message", or nothing if the worker died."""
         worker = self._take()
-        reply = bytearray()
+        line = bytearray()
         try:
-            reply = worker.ask(request, limits)
+            line = worker.ask([operation, arguments], limits)
         finally:
             # A fresh worker gives back the memory that a large result took.
-            self._release(worker, keep=0 < len(reply) < _LARGE_REPLY)
-        return reply
+            self._release(worker, keep=0 < len(line) < _LARGE_REPLY)
+        return json.loads(line) if line else {}
 
     def close(self) -> None:
         """A busy worker is killed when its query ends."""
         with self._lock:
-            idle, self._idle, self._busy = self._idle, [], set()
+            self._closed = True
+            idle, self._idle = self._idle, []
         for worker in idle:
             worker.kill()
 
@@ -94,15 +95,11 @@ class WorkerPool:
         with self._lock:
             while self._idle and not self._idle[-1].alive:
                 self._idle.pop().kill()
-            worker = self._idle.pop() if self._idle else _Worker(self._module, self._path)
-            self._busy.add(worker)
-            return worker
+            return self._idle.pop() if self._idle else _Worker(self._module, self._path)
 
     def _release(self, worker: _Worker, keep: bool) -> None:
         with self._lock:
-            keep = keep and worker in self._busy
-            self._busy.discard(worker)
-            if keep:
+            if keep and not self._closed:
                 self._idle.append(worker)
-        if not keep:
-            worker.kill()
+                return
+        worker.kill()

@@ -1,6 +1,5 @@
 """Has a worker process read a file, and says how it was read."""
 
-import json
 import shutil
 from collections.abc import Callable, Collection
 from contextlib import closing
@@ -53,11 +52,11 @@ def read_tables(
             raise unreadable("Only CSV, TSV and Excel files are read.")
         with closing(WorkerPool("tools.files.tables.worker", path)) as workers:
             try:
-                line = workers.ask(["read", [name]], limits)
+                reply = workers.ask("read", [name], limits)
             except ToolError as error:
                 slow = too_much(f"what can be read in {limits.seconds:.0f} seconds")
                 raise (slow if error.kind == "timeout" else error) from None
-        if "value" not in (reply := json.loads(line or b"{}")):
+        if "value" not in reply:
             raise unreadable(reply.get("message", "It is damaged, or needs too much memory."))
         found, names = reply["value"]["tables"], {*taken}
         tables = []
