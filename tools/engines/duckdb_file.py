@@ -41,7 +41,7 @@ class DuckDBFile:
     def __init__(self, path: str) -> None:
         self.name = ""  # The database's.
         self.reads_files = False  # Whether any of its views does.
-        self.described: dict[str, str] = {}  # For its user. Emptied when the file changes.
+        self.described: dict[str, str] = {}  # Columns by relation, until the file changes.
         self._path = Path(path)
         self._open: tuple[BinaryIO, Connection] | None = None
         self._identity: object = None

@@ -28,49 +28,45 @@ _MACROS = """
 
 
 class Shapes:
-    def __init__(self) -> None:
+    def __init__(self, file: DuckDBFile) -> None:
+        self._file = file
         self._empty = duckdb.connect(config=SETTINGS).execute(LOCK_SETTINGS)
         listed = self._empty.execute(_TABLE_FUNCTIONS).fetchall()
         self._refused = {name for (name,) in listed}.difference(_PURE)
         self._made: tuple[list[str], Connection] | None = None
 
     def bind(
-        self,
-        sql: str,
-        file: DuckDBFile,
-        database: Connection,
-        granted: list[list[str]],
-        extra: list[str],
+        self, sql: str, database: Connection, granted: list[list[str]], extra: list[str]
     ) -> tuple[list[str], list[str]]:
         """Gives the result's columns and their types."""
         if (_called(sql) & self._refused).difference(extra):
             raise outside_grants()
-        home = quote(file.name)
+        home = quote(self._file.name)
         script = [f"ATTACH IF NOT EXISTS ':memory:' AS {home}; USE {home}; BEGIN"]
-        script += [_table(file, database, schema, table) for schema, table in granted]
+        script += [_table(self._file, database, schema, table) for schema, table in granted]
         macros = _macros(database, [name for name in extra if name.split(".")[-1] in sql.lower()])
-        shapes = self._holding(script, macros)
+        shapes = self._create(script, macros)
         try:
             kinds = [statement.type.name for statement in shapes.extract_statements(sql)]
             if kinds == ["SELECT"]:
                 bound = shapes.sql(sql)  # Binds it, and runs nothing.
             elif kinds == ["MULTI"] and "pivot" in sql.lower():
-                self._bind_pivot(sql, shapes, file)
+                self._bind_pivot(sql, shapes)
             else:
                 raise not_read_only()
         except duckdb.Error as error:
             self._forget()
-            file.described.clear()  # The columns of a file under a view can change.
+            self._file.described.clear()  # The columns of a file under a view can change.
             if isinstance(error, duckdb.OutOfMemoryException):
                 raise too_large() from None
             if isinstance(error, duckdb.PermissionException) or "Table with name" in str(error):
                 raise outside_grants() from None
             raise ToolError("invalid", str(error).partition("\n\nLINE ")[0]) from None
-        if kinds == ["MULTI"] or file.reads_files or macros:  # Its columns may differ there.
+        if kinds == ["MULTI"] or self._file.reads_files or macros:  # Its columns may differ there.
             bound = database.sql(sql)
         return bound.columns, [str(kind) for kind in bound.types]
 
-    def _holding(self, script: list[str], macros: list[str]) -> Connection:
+    def _create(self, script: list[str], macros: list[str]) -> Connection:
         """The last shapes are kept, since a question's queries tend to read the same views."""
         if self._made is None or self._made[0] != script + macros:
             self._forget()
@@ -86,12 +82,12 @@ class Shapes:
             self._made[1].close()  # That rolls the shapes back.
         self._made = None
 
-    def _bind_pivot(self, sql: str, shapes: Connection, file: DuckDBFile) -> None:
+    def _bind_pivot(self, sql: str, shapes: Connection) -> None:
         """Its columns come from rows, and here are none, so the binder may stop half-way."""
         try:
             shapes.execute(sql)
         except duckdb.BinderException:
-            if file.reads_files:  # The other half could name one.
+            if self._file.reads_files:  # The other half could name one.
                 raise ToolError(
                     "invalid", "List the values: PIVOT ... ON column IN (...)."
                 ) from None

@@ -88,8 +88,8 @@ def query(
     extra: list[str],
 ) -> Rows:
     with _reading(file) as database:
-        columns, types = shapes.bind(sql, file, database, granted, extra)
-        database.execute(_spelt(sql, types))
+        columns, types = shapes.bind(sql, database, granted, extra)
+        database.execute(_with_casts(sql, types))
         return collect(columns, iter(database.fetchone, None), Caps(*caps))
 
 
@@ -101,7 +101,7 @@ def _listed(database: Connection, objects: str, fields: str, rest: str = "") -> 
     ).fetchall()
 
 
-def _spelt(sql: str, types: list[str]) -> str:
+def _with_casts(sql: str, types: list[str]) -> str:
     if all(map(_NATIVE.fullmatch, types)):
         return sql
     outputs = []
@@ -131,8 +131,5 @@ def _reading(file: DuckDBFile) -> Iterator[Connection]:
 
 def main(path: str) -> None:
     file = DuckDBFile(path)
-    serve(
-        {"catalog": partial(catalog, file), "query": partial(query, file, Shapes())},
-        MEMORY_BYTES,
-        when_idle=file.close,
-    )
+    operations = {"catalog": partial(catalog, file), "query": partial(query, file, Shapes(file))}
+    serve(operations, MEMORY_BYTES, when_idle=file.close)
