@@ -19,7 +19,6 @@ from tools.sources.relations import Relation
 from tools.sql.written_rows import Values, as_values
 
 CATALOG_LIMITS = QueryLimits(seconds=120)
-LOGIN_ADVICE = "For one that can only read what is granted, run: datadesk grants-sql"
 
 
 @dataclass(frozen=True)
@@ -107,6 +106,14 @@ class Engine(ABC):
 
 def caps(limits: QueryLimits) -> Caps:
     return Caps(limits.rows, limits.bytes, limits.cell_characters)
+
+
+def login_warnings(superuser: bool, writes: bool, reaches_files: bool) -> list[str]:
+    advice = "For one that can only read what is granted, run: datadesk grants-sql"
+    if superuser:
+        return [f"its login is a superuser. {advice}"]
+    problems = {"can write to tables": writes, "can reach the server's files": reaches_files}
+    return [f"its login {what}. {advice}" for what, holds in problems.items() if holds]
 
 
 def new_password() -> str:

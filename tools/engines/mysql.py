@@ -15,7 +15,7 @@ from pymysql.cursors import SSCursor
 from sqlalchemy.dialects.mysql.pymysql import MySQLDialect_pymysql
 
 from tools.engines import mysql_catalog, mysql_errors, mysql_tables
-from tools.engines.base import CATALOG_LIMITS, Engine, Target, caps
+from tools.engines.base import CATALOG_LIMITS, Engine, Target, caps, new_password
 from tools.engines.failures import too_large
 from tools.engines.values import Rows, collect
 from tools.engines.watch import ends_within, in_background, watch
@@ -112,7 +112,17 @@ class MySQL(Engine):
             return mysql_catalog.warnings(cursor)
 
     def grants_sql(self, catalog: Catalog, relations: list[Relation], login: str) -> str:
-        return mysql_catalog.grants_sql(catalog, relations, login)
+        quote = self.syntax.quote
+        user = f"'{login}'@'%'"
+        lines = [
+            "-- The password is new and random. Narrow the host '%' to where the bot runs.",
+            f"CREATE USER {user} IDENTIFIED BY '{new_password()}';",
+            "-- SHOW VIEW lets the bot notice when a view is narrowed.",
+        ]
+        for r in relations:
+            rights = "SELECT, SHOW VIEW" if r.kind == "view" else "SELECT"
+            lines.append(f"GRANT {rights} ON {quote(r.schema)}.{quote(r.table)} TO {user};")
+        return "\n".join(lines) + "\n"
 
     def close(self) -> None:
         """No connection outlives its query."""

@@ -8,10 +8,10 @@ from typing import Any
 from pymysql.cursors import Cursor
 
 from tools.engines import versions
-from tools.engines.base import LOGIN_ADVICE, new_password
+from tools.engines.base import login_warnings
 from tools.guard.syntax import Syntax
 from tools.sources.catalog import Catalog, Naming, Routines
-from tools.sources.relations import Column, ForeignKey, Relation
+from tools.sources.relations import Column, ForeignKey
 
 _OWN_SCHEMAS = "table_schema NOT IN ('mysql', 'information_schema', 'performance_schema', 'sys')"
 _TABLES = f"""
@@ -36,11 +36,9 @@ _FUNCTIONS = """
     SELECT routine_schema, routine_name, routine_definition FROM information_schema.routines
     WHERE routine_schema <> 'sys' AND routine_type = 'FUNCTION'
 """
-_RIGHTS = {
-    "is a superuser": r"ALL PRIVILEGES ON \*\.\*|\bSUPER\b|CREATE USER",
-    "can write to tables": r"\b(ALL PRIVILEGES|INSERT|UPDATE|DELETE|DROP|ALTER|CREATE)\b",
-    "can reach the server's files": r"\bFILE\b",
-}
+_SUPERUSER = r"ALL PRIVILEGES ON \*\.\*|\bSUPER\b|CREATE USER"
+_WRITES = r"\b(ALL PRIVILEGES|INSERT|UPDATE|DELETE|DROP|ALTER|CREATE)\b"
+_FILES = r"\bFILE\b"
 
 
 def _all(cursor: Cursor, sql: str) -> list[Any]:
@@ -92,27 +90,10 @@ def read(cursor: Cursor, syntax: Syntax) -> Catalog:
 def warnings(cursor: Cursor) -> list[str]:
     lines = (line.partition(" TO ")[0] for (line,) in _all(cursor, "SHOW GRANTS"))
     rights = re.sub("`[^`]*`", "", "\n".join(lines))
-    problems = [what for what, pattern in _RIGHTS.items() if re.search(pattern, rights)]
-    if "is a superuser" in problems:
-        problems = problems[:1]
-    found = [f"its login {what}. {LOGIN_ADVICE}" for what in problems]
+    found = login_warnings(*(bool(re.search(one, rights)) for one in (_SUPERUSER, _WRITES, _FILES)))
     if unseen := [view for _, view, sql in _all(cursor, _VIEWS) if not sql]:
         found.append(
             f'its login cannot see how the view "{unseen[0]}" is defined, so the bot cannot tell '
             "when it is narrowed. Grant the login SHOW VIEW on each view that it can read."
         )
     return found
-
-
-def grants_sql(catalog: Catalog, relations: list[Relation], login: str) -> str:
-    quote = catalog.syntax.quote
-    user = f"'{login}'@'%'"
-    lines = [
-        "-- The password is new and random. Narrow the host '%' to where the bot runs.",
-        f"CREATE USER {user} IDENTIFIED BY '{new_password()}';",
-        "-- SHOW VIEW lets the bot notice when a view is narrowed.",
-    ]
-    for r in relations:
-        rights = "SELECT, SHOW VIEW" if r.kind == "view" else "SELECT"
-        lines.append(f"GRANT {rights} ON {quote(r.schema)}.{quote(r.table)} TO {user};")
-    return "\n".join(lines) + "\n"

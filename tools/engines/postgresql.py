@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from tools.engines import postgresql_catalog, postgresql_query
-from tools.engines.base import CATALOG_LIMITS, Engine, Target, caps
+from tools.engines.base import CATALOG_LIMITS, Engine, Target, caps, login_warnings
 from tools.engines.postgresql_session import Sessions
 from tools.engines.postgresql_versions import Versions
 from tools.engines.values import Rows
@@ -67,7 +67,8 @@ class PostgreSQL(Engine):
 
     def warnings(self) -> list[str]:
         with self._sessions.transaction(CATALOG_LIMITS) as connection:
-            return postgresql_catalog.warnings(connection)
+            (rights,) = connection.execute(postgresql_catalog.RIGHTS)
+            return login_warnings(*rights)
 
     def grants_sql(self, catalog: Catalog, relations: list[Relation], login: str) -> str:
         with self._sessions.transaction(CATALOG_LIMITS) as connection:

@@ -5,7 +5,7 @@ from typing import Any
 
 import psycopg
 
-from tools.engines.base import LOGIN_ADVICE, new_password
+from tools.engines.base import new_password
 from tools.guard.syntax import Syntax
 from tools.sources.catalog import JOBS_SCHEMA, STATE_PREFIX, Catalog, Naming, Routines
 from tools.sources.relations import Column, ForeignKey, Relation, RelationKind
@@ -71,7 +71,8 @@ _PARALLEL_CODE = f"""
     UNION SELECT oprname FROM pg_operator o JOIN own ON own.oid = oprcode
     WHERE NOT {_from_extension("pg_operator", "o")}
 """
-_RIGHTS = f"""
+# Whether the login is a superuser, can write, and can reach the server's files.
+RIGHTS = f"""
     SELECT rolsuper,
         EXISTS (SELECT FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace
             WHERE relkind IN ('r', 'p', 'f', 'v') AND {_OWN_SCHEMA}
@@ -154,14 +155,6 @@ def _routines(connection: Connection, syntax: Syntax) -> Routines:
 def parallel_code(connection: Connection) -> list[str]:
     """The names of the database's own functions and operators that a parallel worker may run."""
     return [name for (name,) in connection.execute(_PARALLEL_CODE.encode())]
-
-
-def warnings(connection: Connection) -> list[str]:
-    ((superuser, writes, reaches_files),) = connection.execute(_RIGHTS.encode())
-    if superuser:
-        return [f"its login is a superuser. {LOGIN_ADVICE}"]
-    problems = {"can write to tables": writes, "can reach the server's files": reaches_files}
-    return [f"its login {what}. {LOGIN_ADVICE}" for what, holds in problems.items() if holds]
 
 
 def grants_sql(
