@@ -100,13 +100,13 @@ def stamp(connection: Connection) -> object:
         *("pg_namespace", "pg_auth_members", "pg_policy"),
     ]
     sums = (f"SELECT count(*), sum(xmin::text::bigint) FROM {table}" for table in tables)
-    return connection.execute(" UNION ALL ".join(sums).encode()).fetchall()
+    return connection.execute(" UNION ALL ".join(sums)).fetchall()
 
 
 def read(connection: Connection, syntax: Syntax, versions: dict[int, str]) -> Catalog:
     ((database, path),) = connection.execute("SELECT current_database(), current_schemas(false)")
     naming = Naming(syntax, [schema for schema in path if schema != "pg_catalog"])
-    listed = {oid: rest for oid, *rest in connection.execute(_RELATIONS.encode())}
+    listed = {oid: rest for oid, *rest in connection.execute(_RELATIONS)}
 
     columns: dict[int, dict[int, Column]] = defaultdict(dict)
     for oid, number, name, kind, comment in connection.execute(_COLUMNS, [list(listed)]):
@@ -142,19 +142,19 @@ def read(connection: Connection, syntax: Syntax, versions: dict[int, str]) -> Ca
 
 
 def _routines(connection: Connection, syntax: Syntax) -> Routines:
-    found = connection.execute(_FUNCTIONS.encode()).fetchall()
+    found = connection.execute(_FUNCTIONS).fetchall()
     shadowing = frozenset(name for name, own, _ in found if own)
     harmless = (syntax.functions | (syntax.types or frozenset())) - shadowing
     return Routines(
         shadowing=shadowing,
         attributes=frozenset(name for name, _, unary in found if unary) - harmless,
-        operators=frozenset(connection.execute(_OPERATORS.encode())),
+        operators=frozenset(connection.execute(_OPERATORS)),
     )
 
 
 def parallel_code(connection: Connection) -> list[str]:
     """The names of the database's own functions and operators that a parallel worker may run."""
-    return [name for (name,) in connection.execute(_PARALLEL_CODE.encode())]
+    return [name for (name,) in connection.execute(_PARALLEL_CODE)]
 
 
 def grants_sql(
@@ -176,7 +176,7 @@ def grants_sql(
         lines.append(f"GRANT USAGE ON SCHEMA {quote(schema)} TO {role};")
     lines += [f"GRANT SELECT ON {quote(r.schema)}.{quote(r.table)} TO {role};" for r in relations]
     lines.append("-- A view that leaves rows out needs: ALTER VIEW name SET (security_barrier).")
-    if definers := connection.execute(_OPEN_DEFINERS.encode()).fetchall():
+    if definers := connection.execute(_OPEN_DEFINERS).fetchall():
         lines += [
             "-- REVIEW: every login can run these functions with their owner's rights.",
             "-- This takes them from everyone, so first grant them to those who need them.",

@@ -33,13 +33,13 @@ _READERS: dict[int, Callable[[str], Any]] = {
     **{types[name].oid: float for name in ("float4", "float8")},
     _NUMERIC: Decimal,
     _MONEY: Decimal,
-    types["bool"].oid: "t".__eq__,
+    types["bool"].oid: lambda text: text == "t",
     _BYTEA: bytes.fromhex,
 }
 
 # The granted relations and all that reading them opens. A function of the database's own may
 # open anything, and leaves no trace of that in pg_depend.
-_BENEATH = """
+_DEPENDENCIES = """
     WITH RECURSIVE beneath(class, id) AS (
         SELECT 'pg_class'::regclass::oid, c.oid
         FROM unnest(%s::name[], %s::name[]) granted(schema, name)
@@ -68,7 +68,7 @@ _LOCKED = """
 """
 
 
-class _Beneath(NamedTuple):
+class _Dependencies(NamedTuple):
     oids: frozenset[int]
     calls_own_code: bool
 
@@ -80,7 +80,7 @@ class LockCheck:
     """
 
     def __init__(self) -> None:
-        self._known: LRUCache[tuple[tuple[str, str], ...], _Beneath] = LRUCache(512)
+        self._known: LRUCache[tuple[tuple[str, str], ...], _Dependencies] = LRUCache(512)
         self._lock = threading.Lock()
 
     def forget(self) -> None:
@@ -92,23 +92,23 @@ class LockCheck:
         names = tuple((relation.schema, relation.table) for relation in relations)
         with self._lock:
             known = self._known
-            beneath = known.get(names)
-        if beneath and locked <= beneath.oids:
+            allowed = known.get(names)
+        if allowed and locked <= allowed.oids:
             return
         connection.execute("SAVEPOINT unlocked")
         arguments = [schema for schema, _ in names], [table for _, table in names]
-        ((oids, calls_own_code),) = connection.execute(_BENEATH, arguments).fetchall()
+        ((oids, calls_own_code),) = connection.execute(_DEPENDENCIES, arguments).fetchall()
         connection.execute("ROLLBACK TO unlocked")  # Lets go of that look-up's own locks.
         with self._lock:
-            beneath = known[names] = _Beneath(frozenset(oids or ()), calls_own_code)
-        if not (locked <= beneath.oids or (has_run and beneath.calls_own_code)):
+            allowed = known[names] = _Dependencies(frozenset(oids or ()), calls_own_code)
+        if not (locked <= allowed.oids or (has_run and allowed.calls_own_code)):
             raise outside_grants()
 
 
 def run(
     connection: Connection, sql: str, relations: list[Relation], caps: Caps, locks: LockCheck
 ) -> Rows:
-    shape = _describe(connection, sql)
+    shape = _describe(connection.pgconn, sql)
     locks.require(connection, relations, has_run=False)
     columns = range(shape.nfields)
     if not columns:
@@ -126,24 +126,23 @@ def run(
     return rows
 
 
-def _describe(connection: Connection, sql: str) -> pq.abc.PGresult:
+def _describe(pgconn: pq.abc.PGconn, sql: str) -> pq.abc.PGresult:
     """The driver's blocking calls for this hold the GIL: a mute server would freeze the bot."""
-    line = connection.pgconn
-    line.send_prepare(b"", sql.encode())
-    _result(line)
-    line.send_describe_prepared(b"")
-    return _result(line)
+    pgconn.send_prepare(b"", sql.encode())
+    _result(pgconn)
+    pgconn.send_describe_prepared(b"")
+    return _result(pgconn)
 
 
-def _result(line: pq.abc.PGconn) -> pq.abc.PGresult:
+def _result(pgconn: pq.abc.PGconn) -> pq.abc.PGresult:
     results = []
     with DefaultSelector() as selector:
-        selector.register(line.socket, EVENT_READ)
+        selector.register(pgconn.socket, EVENT_READ)
         while True:
-            while (unsent := line.flush()) or line.is_busy():
+            while (unsent := pgconn.flush()) or pgconn.is_busy():
                 selector.select(0.01 if unsent else None)
-                line.consume_input()
-            if (result := line.get_result()) is None:
+                pgconn.consume_input()
+            if (result := pgconn.get_result()) is None:
                 break
             results.append(result)
     if results[0].status != pq.ExecStatus.COMMAND_OK:
@@ -178,7 +177,7 @@ def _fetch(
     batch = _BATCH_CHARACTERS // (len(readers) * caps.cell_characters)
     size = max(1, batch) if psycopg.capabilities.has_stream_chunked() else 1
     # That protocol takes one statement only.
-    for row in cursor.stream(statement.encode(), size=size):
+    for row in cursor.stream(statement, size=size):
         yield [
             cell if cell is None else read(cell) for read, cell in zip(readers, row, strict=True)
         ]

@@ -50,15 +50,15 @@ _UNLOCK = "ROLLBACK TO begun; SELECT pg_catalog.pg_advisory_unlock_all(); ROLLBA
 
 
 class Connection(psycopg.Connection[Any]):
-    line: socket.socket  # A handle of our own, by which another thread can end a wait.
+    own_socket: socket.socket  # A duplicate, by which another thread can end a wait.
     used = False
 
     def hang_up(self) -> None:
-        self.line.shutdown(socket.SHUT_RDWR)
+        self.own_socket.shutdown(socket.SHUT_RDWR)
 
     def close(self) -> None:
         super().close()
-        self.line.close()
+        self.own_socket.close()
 
 
 class Sessions:
@@ -71,6 +71,7 @@ class Sessions:
             self.connect_seconds = max(2, float(self._arguments["connect_timeout"]))
         except ValueError:
             raise SetupError(f"{target.setting}: connect_timeout must be a number.") from None
+        self._arguments.update(client_encoding="utf8", autocommit=True, prepare_threshold=None)
         self._pool = QueuePool(
             self._connect, target.connections + 1, -1, use_lifo=True, reset_on_return=None
         )
@@ -87,7 +88,7 @@ class Sessions:
                     yield connection
                 finally:
                     with suppress(psycopg.Error):
-                        connection.execute(end.encode())
+                        connection.execute(end)
                         reusable = True
         except psycopg.Error as error:
             raise self._failure(error, connection, limits) from None
@@ -100,26 +101,25 @@ class Sessions:
         self._pool.dispose()
 
     def _connect(self) -> Any:
-        arguments: dict[str, Any] = self._arguments | {"client_encoding": "utf8"}
         try:
-            connection = Connection.connect(autocommit=True, prepare_threshold=None, **arguments)
+            connection = Connection.connect(**self._arguments)
         except psycopg.errors.ConnectionTimeout:
             raise self._target.mute() from None
         except psycopg.Error as error:
             raise self._down(error) from None
-        connection.line = socket.socket(fileno=os.dup(connection.fileno()))
+        connection.own_socket = socket.socket(fileno=os.dup(connection.fileno()))
         return connection
 
     def _begin(self, limits: QueryLimits) -> tuple[PoolProxiedConnection, str]:
         """A connection in a transaction, and the SQL that ends it."""
-        begin = _BEGIN.format(milliseconds=max(1, round(limits.seconds * 1000))).encode()
+        begin = _BEGIN.format(milliseconds=max(1, round(limits.seconds * 1000)))
         while True:
             pooled = self._pool.connect()
             connection = cast(Connection, pooled.driver_connection)
             used, connection.used = connection.used, True
-            patience = QueryLimits(seconds=IDLE_ANSWER_SECONDS if used else self.connect_seconds)
+            limit = QueryLimits(seconds=IDLE_ANSWER_SECONDS if used else self.connect_seconds)
             try:
-                with watch(patience, connection.hang_up, connection.hang_up):
+                with watch(limit, connection.hang_up, connection.hang_up):
                     cursor = connection.execute(begin)
                 cursor.nextset()
                 ((held_by_others, _),) = cursor.fetchall()  # Behind a pooler.

@@ -53,11 +53,11 @@ class Versions:
     def read(self, connection: psycopg.Connection[Any]) -> dict[int, str]:
         known = self._trees
         trees = {key: known[key] for (key,) in connection.execute(_RULES) if key in known}
-        trees |= {key: rest for key, *rest in connection.execute(_TREES.encode(), [list(trees)])}
+        trees |= {key: rest for key, *rest in connection.execute(_TREES, [list(trees)])}
         self._trees = trees
-        functions = dict(connection.execute(_FUNCTIONS.encode()).fetchall())
+        functions = dict(connection.execute(_FUNCTIONS).fetchall())
         names, texts = {}, {}
-        for oid, name, settings in connection.execute(_RELATIONS.encode()):
+        for oid, name, settings in connection.execute(_RELATIONS):
             names[oid], texts[oid] = name.removesuffix(DBT_SCRATCH[1]), [settings]
         reads: dict[int, list[int]] = {oid: [] for oid in names}
         for oid, digest, relations, calls in trees.values():

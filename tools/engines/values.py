@@ -16,7 +16,6 @@ from tools.errors import ToolError
 Kind = Literal["number", "time", "text"]
 
 _ISO_DATE = re.compile(r"\d{4}-(0[1-9]|1[0-2])(-\d\d([ T]\d\d:\d\d[\d:.+\-Z]*)?)?")
-_NOT_FINITE = {"inf": "Infinity", "-inf": "-Infinity", "nan": "NaN"}
 
 
 class Caps(NamedTuple):
@@ -74,7 +73,7 @@ def to_json(value: Any) -> Any:
         case str():
             return value if value.isascii() else value.encode(errors="replace").decode()
         case float():
-            return value if math.isfinite(value) else _NOT_FINITE[str(value)]
+            return value if math.isfinite(value) else json.dumps(value)  # Such as "NaN".
         case Decimal():
             return format(value, "f")
         case datetime():
@@ -82,7 +81,7 @@ def to_json(value: Any) -> Any:
         case date() | time():
             return value.isoformat()
         case timedelta():
-            return _clock(value)
+            return _duration(value)
         case bytes() | bytearray() | memoryview():
             return "0x" + value.hex()
         case Mapping():
@@ -92,7 +91,7 @@ def to_json(value: Any) -> Any:
     return str(value)
 
 
-def _clock(span: timedelta) -> str:
+def _duration(span: timedelta) -> str:
     """As SQL writes a duration: -26:00:00, where Python has "-2 days, 22:00:00"."""
     minutes, rest = divmod(abs(span), timedelta(minutes=1))
     fraction = f".{rest.microseconds:06}".rstrip(".0") if rest.microseconds else ""

@@ -4,7 +4,7 @@ import hashlib
 import re
 from collections import defaultdict
 from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 K = TypeVar("K", bound=Hashable)
 
@@ -19,21 +19,20 @@ _WORD = re.compile(r"\w+")
 
 class Definition(NamedTuple):
     text: str  # Without its own name, since dbt builds a view under another.
-    reads: Collection[Hashable]
+    reads: Collection[Any]  # The keys of other definitions.
 
 
 def versions(definitions: Mapping[K, Definition]) -> dict[K, str]:
-    own: dict[Hashable, str] = {key: _hash(d.text) for key, d in definitions.items()}
-    reads: dict[Hashable, Collection[Hashable]] = {k: d.reads for k, d in definitions.items()}
+    own = {key: _hash(one.text) for key, one in definitions.items()}
     found = {}
     for key in definitions:
-        reached: set[Hashable] = {key}
-        queue = list(reads[key])
+        reached: set[K] = set()
+        queue = [key]
         while queue:
             other = queue.pop()
             if other in own and other not in reached:
                 reached.add(other)
-                queue += reads[other]
+                queue += definitions[other].reads
         found[key] = _hash(own[key] + "".join(sorted({own[other] for other in reached})))
     return found
 
