@@ -95,10 +95,8 @@ class ClickHouse(Warehouse):
         if not (kind := _COMPILING.search(str(error))):
             return ""
         # What follows quotes the statement, with the definitions of its views.
-        return (
-            f"{kind[1]}: "
-            + re.split(r"(?i)in scope|in query|while |maybe you", self.message(error))[0]
-        )
+        cause = re.split(r"(?i)in scope|in query|while |maybe you", self.message(error))[0]
+        return f"{kind[1]}: {cause}"
 
     def message(self, error: Exception) -> str:
         return str(error).partition("DB::Exception: ")[2] or str(error)

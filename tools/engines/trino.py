@@ -48,11 +48,8 @@ class Trino(Warehouse):
             running.session["seconds"] = running.seconds
         if not sql.startswith("EXPLAIN (TYPE VALIDATE) "):
             # The driver has no read-only session. Only a query is valid in brackets.
-            list(
-                super().fetch(
-                    connection, self.dry_run.format(sql=f"SELECT * FROM ({sql}\n)"), running
-                )
-            )
+            check = self.dry_run.format(sql=f"SELECT * FROM ({sql}\n)")
+            list(super().fetch(connection, check, running))
         yield from super().fetch(connection, sql, running)
 
     def ping(self, limits: QueryLimits) -> None:

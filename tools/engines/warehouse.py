@@ -115,13 +115,8 @@ class Warehouse(Engine):
 
     def options(self) -> dict[str, Any]:
         """Those of the URL, for the driver."""
-        plain = {"true": True, "false": False}
-        return {
-            name: int(text)
-            if text.isdecimal() and _is_a_number(name)
-            else plain.get(text.lower(), text)
-            for name, (text, *_) in self.target.url.normalized_query.items()
-        }
+        given = self.target.url.normalized_query
+        return {name: _option(name, text) for name, (text, *_) in given.items()}
 
     def fetch(self, connection: Any, sql: str, running: Running) -> Fetched:
         with closing(connection.cursor()) as cursor:
@@ -202,9 +197,9 @@ class Warehouse(Engine):
         return False
 
     def warnings(self) -> list[str]:
-        untried = f"datadesk was never run against a real {self.label}, and " * (not self.tested)
+        untried = "" if self.tested else f"was never run against a real {self.label}, and "
         return [
-            f"{untried or 'datadesk '}cannot check its login. "
+            f"datadesk {untried}cannot check its login. "
             "Make sure that the login can only read, and only what you mean to share."
         ]
 
@@ -285,8 +280,10 @@ def _close_late(connecting: Future[PoolProxiedConnection]) -> None:
         connecting.result().close()
 
 
-def _is_a_number(option: str) -> bool:
-    return bool(re.search("port$|timeout|bytes|size|version", option))
+def _option(name: str, text: str) -> int | bool | str:
+    if text.isdecimal() and re.search("port$|timeout|bytes|size|version", name):
+        return int(text)
+    return {"true": True, "false": False}.get(text.lower(), text)
 
 
 def _kind(written: str) -> RelationKind:
