@@ -90,7 +90,11 @@ def read(cursor: Cursor, syntax: Syntax) -> Catalog:
 def warnings(cursor: Cursor) -> list[str]:
     lines = (line.partition(" TO ")[0] for (line,) in _all(cursor, "SHOW GRANTS"))
     rights = re.sub("`[^`]*`", "", "\n".join(lines))
-    found = login_warnings(*(bool(re.search(one, rights)) for one in (_SUPERUSER, _WRITES, _FILES)))
+    found = login_warnings(
+        superuser=bool(re.search(_SUPERUSER, rights)),
+        writes=bool(re.search(_WRITES, rights)),
+        reaches_files=bool(re.search(_FILES, rights)),
+    )
     if unseen := [view for _, view, sql in _all(cursor, _VIEWS) if not sql]:
         found.append(
             f'its login cannot see how the view "{unseen[0]}" is defined, so the bot cannot tell '

@@ -177,7 +177,7 @@ def _fetch(
     batch = _BATCH_CHARACTERS // (len(readers) * caps.cell_characters)
     size = max(1, batch) if psycopg.capabilities.has_stream_chunked() else 1
     # That protocol takes one statement only.
-    for row in cursor.stream(statement, size=size):
+    for row in cursor.stream(statement.encode(), size=size):
         yield [
             cell if cell is None else read(cell) for read, cell in zip(readers, row, strict=True)
         ]

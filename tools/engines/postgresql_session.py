@@ -117,9 +117,9 @@ class Sessions:
             pooled = self._pool.connect()
             connection = cast(Connection, pooled.driver_connection)
             used, connection.used = connection.used, True
-            limit = QueryLimits(seconds=IDLE_ANSWER_SECONDS if used else self.connect_seconds)
+            seconds = IDLE_ANSWER_SECONDS if used else self.connect_seconds
             try:
-                with watch(limit, connection.hang_up, connection.hang_up):
+                with watch(QueryLimits(seconds=seconds), connection.hang_up, connection.hang_up):
                     cursor = connection.execute(begin)
                 cursor.nextset()
                 ((held_by_others, _),) = cursor.fetchall()  # Behind a pooler.
