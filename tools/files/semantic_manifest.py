@@ -8,7 +8,7 @@ from typing import Any
 
 from tools.errors import SetupError, ToolError
 from tools.files.matcher import Matcher
-from tools.files.metric_formats import read_format
+from tools.files.units import read_format
 from tools.metrics.definitions import TIME, Dimension, Metric, Metrics, columns_in, kind_of
 from tools.metrics.metricflow import RENDERERS, Compiler
 from tools.results import Json

@@ -4,8 +4,8 @@ import re
 
 from tools.errors import ToolError
 from tools.files.matcher import Matcher
-from tools.files.metric_formats import read_format
-from tools.files.user_files import known_keys
+from tools.files.units import read_format
+from tools.files.user_files import known_keys, plain_key
 from tools.files.yaml_file import Entries
 from tools.metrics.definitions import (
     GRAINS,
@@ -35,7 +35,7 @@ def read_team_metrics(written: Entries, whole: Scope, matcher: Matcher) -> Metri
     """One that builds on another comes after it."""
     metrics = Metrics()
     for typed in written:
-        name, item = _name(typed), known_keys(written.mapping(typed), KEYS)
+        name, item = plain_key(typed), known_keys(written.mapping(typed), KEYS)
         if not re.fullmatch(r"[a-z][a-z0-9_]{0,60}", name) or name in metrics.by_name:
             raise written.error(typed, "A metric needs a name of its own, in letters and digits.")
         if sum(key in item for key in ("measure", "metric", "ratio")) != 1:
@@ -49,7 +49,7 @@ def read_team_metrics(written: Entries, whole: Scope, matcher: Matcher) -> Metri
                 measure.where = f"({measure.where}) AND ({where})" if measure.where else where
         if not (style := read_format(item.text("unit"), item.text("format"))):
             raise written.error(typed, "Write a unit like EUR or kg, and a format like 0.0%.")
-        base = metrics.by_name.get(_name(item.text("metric")), Metric(definition=""))
+        base = metrics.by_name.get(plain_key(item.text("metric")), Metric(definition=""))
         metric = Metric(
             description=" ".join(item.text("description").split())[:1_000],
             definition=" ".join(text.split())[:500],
@@ -96,7 +96,7 @@ def _simple(item: Entries, matcher: Matcher) -> tuple[OwnMetric, dict[str, Dimen
     for typed in re.split(r"[,;]", listed) if isinstance(listed, str) else listed:
         column = _column(item, "dimensions", str(typed), relation)
         kind = kind_of(column, relation)
-        dimensions[_name(column)] = Dimension(
+        dimensions[plain_key(column)] = Dimension(
             kind=kind, needs={relation.name: [column]}, grains=list(GRAINS) * (kind == "time")
         )
     own = OwnMetric(view=relation.name, time=time, measures=[measure])
@@ -107,7 +107,7 @@ def _built(item: Entries, metrics: Metrics) -> tuple[OwnMetric, dict[str, Dimens
     key = "ratio" if "ratio" in item else "metric"
     if extra := [one for one in ("view", "time", "dimensions") if one in item]:
         raise item.error(extra[0], f'Leave out "{extra[0]}": it comes from the "{key}".')
-    names = [_name(typed) for typed in item.text(key).split("/")]
+    names = [plain_key(typed) for typed in item.text(key).split("/")]
     parts = [metrics.by_name[name] for name in names if name in metrics.by_name]
     owns = [one.own for one in parts if one.own]
     if len(owns) != len(names) or len(names) != 1 + (key == "ratio"):
@@ -132,7 +132,3 @@ def _is_balanced(sql: str) -> bool:
     """In sum(a) / count(b), the first bracket closes early."""
     bare = re.sub(r"'[^']*'", "", sql)
     return all(bare.count("(", 0, end) >= bare.count(")", 0, end) for end in range(len(bare) + 1))
-
-
-def _name(typed: str) -> str:
-    return re.sub(r"[\s-]+", "_", typed.strip().lower())

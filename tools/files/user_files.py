@@ -30,12 +30,17 @@ def load_yaml(path: Path) -> Any:
     return read_yaml(path, read_bytes(path))
 
 
+def plain_key(typed: str) -> str:
+    """Gives week_starts for "Week starts"."""
+    return re.sub(r"[\s-]+", "_", typed.strip().lower())
+
+
 def known_keys(entries: Entries, known: list[str]) -> Entries:
-    """Reads "Week starts" as week_starts, and refuses a key that would be silently ignored."""
+    """Makes each key plain, and refuses one that would be silently ignored."""
     plain = Entries(entries.path, entries.line)
     plain.lines = dict(entries.lines)
     for key, value in entries.items():
-        name = re.sub(r"[\s-]+", "_", key.strip().lower())
+        name = plain_key(key)
         if name not in known:
             near = get_close_matches(name, known, 1)
             hint = f'Did you mean "{near[0]}"?' if near else f"Use: {', '.join(known)}."
