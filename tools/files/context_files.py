@@ -11,8 +11,7 @@ from tools.errors import SetupError
 from tools.files import dbt, guide
 from tools.files.matcher import NAMES_SHOWN, Matcher
 from tools.files.semantic_manifest import read_semantic_manifest
-from tools.files.team_file import TeamFile
-from tools.files.team_metrics import read_team_metrics
+from tools.files.team_file import read_team_file
 from tools.files.user_files import load_yaml, read_bytes
 from tools.files.yaml_file import Entries
 from tools.sources.relations import Relation
@@ -30,16 +29,20 @@ def read_context(
 
     Metrics are checked against the `whole` source.
     """
-    matcher, found = Matcher(catalog), Descriptions()
+    matcher = Matcher(catalog)
     if path.suffix.lower() in guide.SUFFIXES:
-        found.definitions = _read_guide(path, matcher, guide_views)
-        return found, _imported(found)
+        found = Descriptions(definitions=_read_guide(path, matcher, guide_views))
+    else:
+        found = _read_document(path, whole, matcher)
+    return found, _imported(found) + matcher.problems()
+
+
+def _read_document(path: Path, whole: Scope | None, matcher: Matcher) -> Descriptions:
     document = _load_json(path) if path.suffix.lower() == ".json" else load_yaml(path)
     if isinstance(document, dict) and "nodes" in document:
-        found.views = matcher.views(dbt.read_manifest(path, document))
+        views = matcher.views(dbt.read_manifest(path, document))
     elif whole and isinstance(document, dict) and "project_configuration" in document:
-        found.metrics = read_semantic_manifest(path, document, whole, matcher)
-        return found, _imported(found) + matcher.problems()
+        return Descriptions(metrics=read_semantic_manifest(path, document, whole, matcher))
     elif not isinstance(document, Entries) or not document:
         raise SetupError(
             f"{path} holds nothing to import. "
@@ -49,23 +52,14 @@ def read_context(
         if "definitions" in document:
             raise document.error("definitions", "Put definitions in a file apart from dbt's.")
         schema = dbt.SchemaFile(document)
-        found.views = matcher.views(schema.read())
+        views = matcher.views(schema.read())
         matcher.unmatched["No doc block was found for"] += sorted(schema.missing_docs)
     else:
-        team = TeamFile(document)
-        found = Descriptions(
-            views=matcher.views(team.views()),
-            definitions=[one for one in map(matcher.definition, team.definitions()) if one],
-            week_starts=team.week_starts(),
-            fiscal_year_starts=team.fiscal_year_starts(),
-        )
-        if whole:
-            found.metrics = read_team_metrics(team.metrics(), whole, matcher)
-        return found, _imported(found) + matcher.problems()
+        return read_team_file(document, whole, matcher)
     matcher.unmatched["Not read"] += [key for key in UNREAD_SECTIONS if document.get(key)]
     if document.get("metrics"):
         matcher.unmatched["For the metrics, import"].append("target/semantic_manifest.json")
-    return found, _imported(found) + matcher.problems()
+    return Descriptions(views=views)
 
 
 def _read_guide(path: Path, matcher: Matcher, typed_views: str) -> list[Definition]:
@@ -78,12 +72,14 @@ def _read_guide(path: Path, matcher: Matcher, typed_views: str) -> list[Definiti
             f"{path} names no view, so say which channels may see it: --views NAME,… for those "
             "that are granted these views, or --views all."
         )
-    return [
-        Definition(term=term, meaning=text, views=sorted(needed), guide=path.name)
-        for title, body in sections.items()
-        for needed in [named[title] | usual if typed_views else named[title] or usual]
-        for term, text in guide.passages(title, body)
-    ]
+    definitions = []
+    for title, body in sections.items():
+        needed = (named[title] | usual) if typed_views else (named[title] or usual)
+        definitions += [
+            Definition(term=term, meaning=text, views=sorted(needed), guide=path.name)
+            for term, text in guide.passages(title, body)
+        ]
+    return definitions
 
 
 def _load_json(path: Path) -> Any:

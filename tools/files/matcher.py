@@ -4,10 +4,9 @@ import re
 from collections import defaultdict
 from collections.abc import Mapping
 
-from tools.context.descriptions import Definition, Described, ViewDescription
+from tools.context.descriptions import Described, ViewDescription
 from tools.context.redaction import QUOTES, name_parts
 from tools.errors import SetupError
-from tools.files.team_file import WrittenDefinition
 from tools.files.units import read_unit
 from tools.sources.relations import Relation
 from tools.wording import listing
@@ -30,7 +29,7 @@ class Matcher:
             self._in_any_schema[relation.table.casefold()].append(relation)
 
     def views(self, tables: list[Described]) -> dict[str, ViewDescription]:
-        claims: dict[str, list[Described]] = defaultdict(list)
+        by_view: dict[str, list[Described]] = defaultdict(list)
         for table in tables:
             is_timed = table.loaded_at or table.late_after_hours
             if not (
@@ -38,17 +37,19 @@ class Matcher:
             ):
                 continue
             if relation := self.relation(table.schema, table.table):
-                claims[relation.name].append(table)
+                by_view[relation.name].append(table)
         views = {}
-        for name, rivals in claims.items():
+        for name, candidates in by_view.items():
             relation = self._catalog[name]
-            exact = [one for one in rivals if one.schema.casefold() == relation.schema.casefold()]
-            best = exact or [one for one in rivals if not one.is_source] or rivals
+            exact = [
+                one for one in candidates if one.schema.casefold() == relation.schema.casefold()
+            ]
+            best = exact or [one for one in candidates if not one.is_source] or candidates
             if len(best) > 1:
                 self.unmatched["Described more than once, so skipped"].append(name)
                 continue
             self.unmatched["Not in the database"] += [
-                _full_name(other) for other in rivals if other is not best[0]
+                _full_name(other) for other in candidates if other is not best[0]
             ]
             views[name] = self._view(relation, best[0])
         return views
@@ -60,31 +61,19 @@ class Matcher:
     def views_in(self, text: str) -> set[str]:
         return {one.name for word in set(name_parts(text)) for one in self._candidates(word)}
 
-    def views_typed(self, typed: str) -> set[str]:
-        """From a list with commas. "all" gives none, which stands for every channel."""
-        names = [name.strip() for name in re.split(r"[,;]", typed) if name.strip()]
+    def views_listed(self, names: list[str]) -> set[str] | None:
+        """None unless each name matches. "all" gives no views, which stands for every channel."""
         if [name.lower() for name in names] == ["all"]:
             return set()
         found = [relation.name for relation in map(self._find, names) if relation]
-        if not names or len(found) < len(names):
-            raise SetupError(". ".join([*self.problems(), 'Name views with commas, or "all".']))
-        return set(found)
+        return set(found) if names and len(found) == len(names) else None
 
-    def definition(self, written: WrittenDefinition) -> Definition | None:
-        if written.views is None:
-            if not (views := self.views_in(f"{written.term} {written.meaning}")):
-                raise written.place.error(
-                    None,
-                    f'Say which channels may see "{written.term}": add "views: [NAME, ...]" '
-                    'for those that are granted these views, or "views: all".',
-                )
-        else:
-            relations = [relation for relation in map(self._find, written.views) if relation]
-            if len(relations) < len(written.views):
-                self.unmatched["Skipped, as a view did not match"].append(written.term)
-                return None
-            views = {relation.name for relation in relations}
-        return Definition(term=written.term, meaning=written.meaning, views=sorted(views))
+    def views_typed(self, typed: str) -> set[str]:
+        """From a list with commas."""
+        names = [name.strip() for name in re.split(r"[,;]", typed) if name.strip()]
+        if (views := self.views_listed(names)) is None:
+            raise SetupError(". ".join([*self.problems(), 'Name views with commas, or "all".']))
+        return views
 
     def problems(self) -> list[str]:
         return [

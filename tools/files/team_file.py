@@ -3,93 +3,104 @@
 import calendar
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 from datetime import date
 from typing import get_args
 
-from tools.context.descriptions import DEFINITION_CHARACTERS, Described, Weekday
+from tools.context.descriptions import (
+    DEFINITION_CHARACTERS,
+    Definition,
+    Described,
+    Descriptions,
+    Weekday,
+)
 from tools.files import units
+from tools.files.matcher import Matcher
+from tools.files.team_metrics import read_team_metrics
 from tools.files.user_files import known_keys
 from tools.files.yaml_file import YES_OR_NO, Entries
-from tools.results import Json
+from tools.sources.scope import Scope
 
+KEYS = ["definitions", "views", "metrics", "week_starts", "fiscal_year_starts"]
 VIEW_KEYS = ["description", "columns", "loaded_at", "late_after"]
 HOURS = {"m": 1 / 60, "h": 1, "d": 24, "w": 168}
 MONTHS = calendar.month_name[1:]
 
 
-@dataclass(frozen=True)
-class WrittenDefinition:
-    term: str
-    meaning: str
-    views: list[str] | None  # As typed. None if not given; empty for "all".
-    place: Entries
+def read_team_file(document: Entries, whole: Scope | None, matcher: Matcher) -> Descriptions:
+    file = known_keys(document, KEYS)
+    views = file.mapping("views")
+    found = Descriptions(
+        views=matcher.views([_view(views, name) for name in views]),
+        definitions=_definitions(file, matcher),
+        week_starts=_week_starts(file),
+        fiscal_year_starts=_fiscal_year_starts(file),
+    )
+    if whole:
+        found.metrics = read_team_metrics(file.mapping("metrics"), whole, matcher)
+    return found
 
 
-class TeamFile:
-    def __init__(self, entries: Entries) -> None:
-        self._entries = known_keys(
-            entries, ["definitions", "views", "metrics", "week_starts", "fiscal_year_starts"]
+def _week_starts(file: Entries) -> Weekday | None:
+    if not (typed := file.text("week_starts")):
+        return None
+    days: tuple[Weekday, ...] = get_args(Weekday)
+    if (number := _position(typed, days)) is None:
+        raise file.error("week_starts", f'"{typed}" is no day. Write one like Monday.')
+    return days[number]
+
+
+def _fiscal_year_starts(file: Entries) -> str | None:
+    if not (typed := file.text("fiscal_year_starts")):
+        return None
+    if not (start := _month_and_day(typed)):
+        raise file.error(
+            "fiscal_year_starts", f'Cannot read "{typed}". Write a month and a day, like April 1.'
         )
+    return start
 
-    def week_starts(self) -> Weekday | None:
-        typed = self._entries.text("week_starts")
-        if not typed:
-            return None
-        days: tuple[Weekday, ...] = get_args(Weekday)
-        if (number := _position(typed, days)) is None:
-            raise self._entries.error("week_starts", f'"{typed}" is no day. Write one like Monday.')
-        return days[number]
 
-    def fiscal_year_starts(self) -> str | None:
-        typed = self._entries.text("fiscal_year_starts")
-        if not typed:
-            return None
-        if not (start := _month_and_day(typed)):
-            raise self._entries.error(
-                "fiscal_year_starts",
-                f'Cannot read "{typed}". Write a month and a day, like April 1.',
+def _definitions(file: Entries, matcher: Matcher) -> list[Definition]:
+    if isinstance(file.get("definitions"), list):
+        items = file.mappings("definitions")
+    else:
+        terms = file.mapping("definitions")
+        items = [_as_item(terms, term) for term in terms]
+    definitions, seen = [], set()
+    for item in items:
+        item = known_keys(item, ["term", "meaning", "views"])
+        term, meaning = item.text("term"), " ".join(item.text("meaning").split())
+        if not term or not meaning:
+            raise item.error(None, 'A definition needs a "term" and a "meaning".')
+        if len(f"{term}: {meaning}") > DEFINITION_CHARACTERS:
+            raise item.error(
+                None, f"Shorten this definition to {DEFINITION_CHARACTERS:,} characters."
             )
-        return start
-
-    def views(self) -> list[Described]:
-        views = self._entries.mapping("views")
-        described = []
-        for name, value in views.items():
-            if isinstance(value, Entries):
-                described.append(_view(name, known_keys(value, VIEW_KEYS)))
-            else:
-                described.append(Described("", name, views.text(name), {}))
-        return described
-
-    def metrics(self) -> Entries:
-        return self._entries.mapping("metrics")
-
-    def definitions(self) -> list[WrittenDefinition]:
-        if isinstance(self._entries.get("definitions"), list):
-            items = self._entries.mappings("definitions")
+        if term.casefold() in seen:
+            raise item.error(None, f'"{term}" is defined twice. Keep one.')
+        seen.add(term.casefold())
+        if names := _view_names(item):
+            views = matcher.views_listed(names)
+        elif not (views := matcher.views_in(f"{term} {meaning}")):
+            raise item.error(
+                None,
+                f'Say which channels may see "{term}": add "views: [NAME, ...]" '
+                'for those that are granted these views, or "views: all".',
+            )
+        if views is None:
+            matcher.unmatched["Skipped, as a view did not match"].append(term)
         else:
-            terms = self._entries.mapping("definitions")
-            items = [_as_item(terms, term) for term in terms]
-        definitions: dict[str, WrittenDefinition] = {}
-        for item in items:
-            item = known_keys(item, ["term", "meaning", "views"])
-            term, meaning = item.text("term"), " ".join(item.text("meaning").split())
-            if not term or not meaning:
-                raise item.error(None, 'A definition needs a "term" and a "meaning".')
-            if len(f"{term}: {meaning}") > DEFINITION_CHARACTERS:
-                raise item.error(
-                    None, f"Shorten this definition to {DEFINITION_CHARACTERS:,} characters."
-                )
-            if term.casefold() in definitions:
-                raise item.error(None, f'"{term}" is defined twice. Keep one.')
-            definitions[term.casefold()] = WrittenDefinition(term, meaning, _views(item), item)
-        return list(definitions.values())
+            definitions.append(Definition(term=term, meaning=meaning, views=sorted(views)))
+    return definitions
 
 
-def _view(name: str, view: Entries) -> Described:
-    timing: Json = {"loaded_at": view.text("loaded_at"), "late_after_hours": _hours(view)}
-    described = Described("", name, view.text("description"), {}, **timing)
+def _view(views: Entries, name: str) -> Described:
+    if not isinstance(views[name], Entries):
+        return Described("", name, views.text(name), {})
+    view = known_keys(views[name], VIEW_KEYS)
+    loaded_at, hours = view.text("loaded_at"), _hours(view)
+    described = Described(
+        "", name, view.text("description"), {}, loaded_at=loaded_at, late_after_hours=hours
+    )
     columns = view.mapping("columns")
     for column, value in columns.items():
         if not isinstance(value, Entries):
@@ -128,13 +139,12 @@ def _as_item(terms: Entries, term: str) -> Entries:
     return item
 
 
-def _views(item: Entries) -> list[str] | None:
+def _view_names(item: Entries) -> list[str]:
     typed = item.get("views") or []
     names = re.split(r"[,;]", typed) if isinstance(typed, str) else typed
     if not isinstance(names, list) or not all(isinstance(name, str) for name in names):
         raise item.error("views", '"views" must be a list of names, like [orders, customers].')
-    names = [name.strip() for name in names if name.strip()]
-    return [] if [name.lower() for name in names] == ["all"] else names or None
+    return [name.strip() for name in names if name.strip()]
 
 
 def _month_and_day(typed: str) -> str | None:
