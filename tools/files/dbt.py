@@ -55,20 +55,20 @@ def read_manifest(path: Path, manifest: dict[str, Any]) -> list[Described]:
                 ) from None
             ephemeral = (node.config or {}).get("materialized") == "ephemeral"
             if f"{node.resource_type}s" in SECTIONS and not ephemeral:
-                metas = {name: _meta(c.meta, c.config) for name, c in node.columns.items()}
-                described.append(
-                    Described(
-                        str(fields.get("schema") or ""),
-                        node.identifier or node.alias or node.name,
-                        _tidy(node.description),
-                        {name: _tidy(column.description) for name, column in node.columns.items()},
-                        node.resource_type == "source",
-                        _units(metas),
-                        _categories(metas),
-                        *timing(key),
-                        inherits_loaded_at=not _timing(fields)[0],
-                    )
+                loaded_at, hours = timing(key)
+                table = Described(
+                    schema=str(fields.get("schema") or ""),
+                    table=node.identifier or node.alias or node.name,
+                    description=_tidy(node.description),
+                    columns={},
+                    is_source=node.resource_type == "source",
+                    loaded_at=loaded_at,
+                    late_after_hours=hours,
+                    inherits_loaded_at=not _timing(fields)[0],
                 )
+                for name, column in node.columns.items():
+                    _add_column(table, name, _tidy(column.description), dict(column))
+                described.append(table)
     return described
 
 
@@ -91,20 +91,22 @@ class SchemaFile:
     def _table(self, item: Entries, source_schema: str | None, source: Entries) -> Described:
         alias = item.text("identifier") or item.mapping("config").text("alias")
         # A versioned model's columns can hold "include" items, which have no name.
-        columns = [column for column in item.mappings("columns") if column.text("name")]
+        columns = {one.text("name"): one for one in item.mappings("columns") if one.text("name")}
         if not item.text("name"):
             raise item.error(None, 'This item needs a "name".')
-        metas = {c.text("name"): _meta(c.get("meta"), c.get("config")) for c in columns}
-        return Described(
-            source_schema or "",
-            alias or item.text("name"),
-            self._description(item),
-            {column.text("name"): self._description(column) for column in columns},
-            source_schema is not None,
-            _units(metas),
-            _categories(metas),
-            *_timing(source, item),
+        loaded_at, hours = _timing(source, item)
+        table = Described(
+            schema=source_schema or "",
+            table=alias or item.text("name"),
+            description=self._description(item),
+            columns={},
+            is_source=source_schema is not None,
+            loaded_at=loaded_at,
+            late_after_hours=hours,
         )
+        for name, column in columns.items():
+            _add_column(table, name, self._description(column), column)
+        return table
 
     def _description(self, item: Entries) -> str:
         def block(call: re.Match[str]) -> str:
@@ -163,23 +165,17 @@ def _timings(manifest: dict[str, Any]) -> Callable[[str], Timing]:
     return timing
 
 
-def _meta(meta: Any, config: Any) -> dict[str, Any]:
-    """A column's own properties, which newer versions of dbt keep under `config`."""
-    places = [meta, config.get("meta") if isinstance(config, dict) else None]
-    return {key: value for one in places if isinstance(one, dict) for key, value in one.items()}
-
-
-def _units(metas: dict[str, dict[str, Any]]) -> dict[str, str]:
-    """Only `unit` counts: beside `currency: USD`, the amounts could well be cents."""
-    return {column: str(meta["unit"]) for column, meta in metas.items() if meta.get("unit")}
-
-
-def _categories(metas: dict[str, dict[str, Any]]) -> dict[str, bool]:
-    return {
-        column: YES_OR_NO.get(str(meta["list_values"]).lower(), False)
-        for column, meta in metas.items()
-        if "list_values" in meta
-    }
+def _add_column(table: Described, name: str, description: str, fields: dict[str, Any]) -> None:
+    table.columns[name] = description
+    meta: dict[str, Any] = {}
+    for place in (fields, fields.get("config")):  # Newer versions of dbt keep it under `config`.
+        if isinstance(place, dict) and isinstance(place.get("meta"), dict):
+            meta |= place["meta"]
+    # Only `unit` counts: beside `currency: USD`, the amounts could well be cents.
+    if meta.get("unit"):
+        table.units[name] = str(meta["unit"])
+    if "list_values" in meta:
+        table.categories[name] = YES_OR_NO.get(str(meta["list_values"]).lower(), False)
 
 
 def _tidy(markdown: str | None) -> str:
