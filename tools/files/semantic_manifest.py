@@ -2,20 +2,19 @@
 
 import json
 import re
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from tools.errors import SetupError, ToolError
 from tools.files.matcher import Matcher
 from tools.files.units import read_format
-from tools.metrics.definitions import TIME, Dimension, Metric, Metrics, columns_in, kind_of
+from tools.metrics.definitions import GRAINS, TIME, Dimension, Metric, Metrics, columns_in, kind_of
 from tools.metrics.metricflow import RENDERERS, Compiler
 from tools.results import Json
 from tools.sources.relations import Relation
 from tools.sources.scope import Scope
 
-_GRAINS = ["nanosecond", "microsecond", "millisecond", "second", "minute", "hour", "day"]
+_GRAINS = ["nanosecond", "microsecond", "millisecond", "second", "minute", "hour", *GRAINS]
 
 
 def read_semantic_manifest(path: Path, document: Json, whole: Scope, matcher: Matcher) -> Metrics:
@@ -42,12 +41,11 @@ def read_semantic_manifest(path: Path, document: Json, whole: Scope, matcher: Ma
         if not style:
             matcher.unmatched["The unit or format was not understood"].append(written.name)
         try:
-            sql = reader.sql(written.name)
+            # By time, since some metrics need the table of days only then.
+            sql = compiler.explain(metric_names=[written.name], group_by_names=[TIME])
             views = [whole.relations[view] for view in whole.check(sql)]
         except Exception as error:
-            why = "a table is not in the database" if _is_missing(error) else "it does not compile"
-            why = str(error).rstrip(".") if getattr(error, "kind", "") == "refused" else why
-            matcher.unmatched[f"Skipped, as {why}"].append(written.name)
+            matcher.unmatched[f"Skipped, as {_why_skipped(error)}"].append(written.name)
             continue
         unit, places = style or ("", None)
         metric = Metric(
@@ -90,10 +88,6 @@ class _Reader:
         self._compiler, self._relations = compiler, relations
         self._models = {one.name: one for one in compiler.manifest.semantic_models}
 
-    def sql(self, name: str) -> str:
-        """By time, since some metrics need the table of days only then."""
-        return self._compiler.explain(metric_names=[name], group_by_names=[TIME])
-
     def dimensions(self, name: str) -> dict[str, Dimension]:
         from metricflow_semantic_interfaces.references import MetricReference
 
@@ -107,9 +101,8 @@ class _Reader:
                 found[key] = self._dimension(spec, models)
             if spec.time_grain:
                 found[key].grains.append(spec.time_grain.name)
-        order = [*_GRAINS, "week", "month", "quarter", "year"]
         for one in found.values():
-            one.grains.sort(key=lambda grain: order.index(grain) if grain in order else len(order))
+            one.grains.sort(key=[*_GRAINS, *one.grains].index)  # A team's own grains come last.
         return dict(
             sorted(found.items(), key=lambda one: (one[0] != TIME, one[0].count("__"), one[0]))
         )
@@ -120,22 +113,15 @@ class _Reader:
         for name in models:
             model, relation = self._models[name], self._relations[name]
             keys = [e.expr or e.name for e in model.entities if e.name in spec.entity_link_names]
-            own = (
-                list(self._expressions(name, spec))
-                if name in spec.origin_semantic_model_names
-                else []
-            )
+            is_origin = name in spec.origin_semantic_model_names
+            elements = [*model.dimensions, *model.entities] if is_origin else []
+            own = [e.expr or e.name for e in elements if e.name == spec.element_name]
             joined = keys if len(models) > 1 else []
             columns = columns_in(" ".join([*joined, *own]), relation)
-            dimension.needs[relation.name] = [*dimension.needs.get(relation.name, []), *columns]
+            dimension.needs.setdefault(relation.name, []).extend(columns)
             if own and not spec.time_grain:
                 dimension.kind = kind_of(own[0], relation)
         return dimension
-
-    def _expressions(self, model: str, spec: Any) -> Iterator[str]:
-        for element in (*self._models[model].dimensions, *self._models[model].entities):
-            if element.name == spec.element_name:
-                yield element.expr or element.name
 
     def definition(self, metric: Any) -> str:
         given = metric.type_params
@@ -157,9 +143,8 @@ class _Reader:
         else:
             running = given.cumulative_type_params
             window, reset = running.window, running.grain_to_date
-            over = (
-                window.window_string if window else f"the {reset} to date" if reset else "all time"
-            )
+            to_date = f"the {reset} to date" if reset else "all time"
+            over = window.window_string if window else to_date
             text = f"{(given.measure or running.metric).name} over {over}"
         return " ".join(f"{text}{_where(metric)}".split())
 
@@ -196,5 +181,8 @@ def _owner(written: Any) -> str:
     return str(written or "")[:100]
 
 
-def _is_missing(error: Exception) -> bool:
-    return isinstance(error, ToolError) and error.kind == "missing"
+def _why_skipped(error: Exception) -> str:
+    kind = error.kind if isinstance(error, ToolError) else ""
+    if kind == "refused":
+        return str(error).rstrip(".")
+    return "a table is not in the database" if kind == "missing" else "it does not compile"
