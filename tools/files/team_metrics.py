@@ -41,7 +41,7 @@ def read_team_metrics(written: Entries, whole: Scope, matcher: Matcher) -> Metri
         if sum(key in item for key in ("measure", "metric", "ratio")) != 1:
             raise written.error(typed, f'Give "{typed}" one of "measure", "metric" and "ratio".')
         own, dimensions, text = (
-            _simple(item, matcher) if "measure" in item else _built(item, metrics)
+            _from_measure(item, matcher) if "measure" in item else _from_metrics(item, metrics)
         )
         if where := item.text("where"):
             text += f" where {where}"
@@ -58,52 +58,46 @@ def read_team_metrics(written: Entries, whole: Scope, matcher: Matcher) -> Metri
             places=base.places if style[1] is None else style[1],
             own=own,
         )
-        sql = own_sql(Request({name: metric}, [], [], None, None, [], None, []), whole)
+        sql = own_sql(Request({name: metric}), whole)
         try:
             views = whole.query(whole.select_first(0, f"* FROM ({sql}) m"), QueryLimits()).views
         except ToolError as error:
             raise written.error(typed, f'"{typed}" does not run. {error}') from None
-        metric.needs = {
-            view: columns_in(
-                sql.replace(whole.granted.syntax.quote(name), ""), whole.relations[view]
-            )
-            for view in views
-        }
+        # The result's own name does not count as a use of a column that is called the same.
+        body = sql.replace(whole.granted.syntax.quote(name), "")
+        metric.needs = {view: columns_in(body, whole.relations[view]) for view in views}
         metrics.add(name, metric, dimensions)
     return metrics
 
 
-def _simple(item: Entries, matcher: Matcher) -> tuple[OwnMetric, dict[str, Dimension], str]:
-    if not (relation := matcher.relation("", item.text("view"))):
-        raise item.error(
-            "view", f'"view" must name one view of the source, not "{item.text("view")}".'
-        )
+def _from_measure(item: Entries, matcher: Matcher) -> tuple[OwnMetric, dict[str, Dimension], str]:
+    view = item.text("view")
+    if not (relation := matcher.relation("", view)):
+        raise item.error("view", f'"view" must name one view of the source, not "{view}".')
     found = _MEASURE.fullmatch(item.text("measure"))
     if not found or not _is_balanced(found[3]):
         raise item.error(
             "measure", "A measure is one sum, count, avg, min or max, like sum(total)."
         )
-    measure = Measure(
-        function=f"{found[1].lower()}({'DISTINCT ' * bool(found[2])}", of=found[3].strip()
-    )
+    function = found[1].lower() + ("(DISTINCT " if found[2] else "(")
+    measure = Measure(function=function, of=found[3].strip())
     time = item.text("time") and _column(item, "time", item.text("time"), relation)
     dimensions = {}
     if time:
-        dimensions[TIME] = Dimension(
-            kind="time", needs={relation.name: [time]}, grains=list(GRAINS)
-        )
+        dimensions[TIME] = Dimension(kind="time", needs={relation.name: [time]}, grains=[*GRAINS])
     listed = item.get("dimensions") or []
     for typed in re.split(r"[,;]", listed) if isinstance(listed, str) else listed:
         column = _column(item, "dimensions", str(typed), relation)
         kind = kind_of(column, relation)
+        grains = [*GRAINS] if kind == "time" else []
         dimensions[plain_key(column)] = Dimension(
-            kind=kind, needs={relation.name: [column]}, grains=list(GRAINS) * (kind == "time")
+            kind=kind, needs={relation.name: [column]}, grains=grains
         )
     own = OwnMetric(view=relation.name, time=time, measures=[measure])
     return own, dimensions, f"{item.text('measure')} in {relation.name}"
 
 
-def _built(item: Entries, metrics: Metrics) -> tuple[OwnMetric, dict[str, Dimension], str]:
+def _from_metrics(item: Entries, metrics: Metrics) -> tuple[OwnMetric, dict[str, Dimension], str]:
     key = "ratio" if "ratio" in item else "metric"
     if extra := [one for one in ("view", "time", "dimensions") if one in item]:
         raise item.error(extra[0], f'Leave out "{extra[0]}": it comes from the "{key}".')

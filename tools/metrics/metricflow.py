@@ -60,9 +60,7 @@ class Compiler:
 
     def sql(self, request: Request) -> str:
         order_by = [
-            f"{_object(one)}.descending({down})"
-            if isinstance(one, Item) and one.part
-            else "-" * down + (one.column if isinstance(one, Item) else one)
+            f"{_object(one)}.descending({down})" if one.part else "-" * down + one.column
             for one, down in request.order_by
         ]
         try:

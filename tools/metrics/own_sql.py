@@ -46,15 +46,14 @@ def own_sql(request: Request, scope: Scope) -> str:
 
     filters = {measure.where for one in metrics.values() for measure in one.measures}
     common = filters.pop() if len(filters) == 1 else ""
-    conditions = [f"({common})"] * bool(common)
+    conditions = [f"({common})"] if common else []
     conditions += [test.sql(expression(test.item)) for test in request.tests]
+    time = syntax.identifier(first.time)
     if request.start:
-        conditions.append(
-            f"{syntax.identifier(first.time)} >= {time_literal(request.start, syntax)}"
-        )
+        conditions.append(f"{time} >= {time_literal(request.start, syntax)}")
     if request.end:
         after = request.end.replace(microsecond=0) + timedelta(seconds=1)
-        conditions.append(f"{syntax.identifier(first.time)} < {time_literal(after, syntax)}")
+        conditions.append(f"{time} < {time_literal(after, syntax)}")
 
     outputs = {item.column: expression(item) for item in request.group_by}
     groups = ", ".join(outputs.values())
@@ -63,8 +62,7 @@ def own_sql(request: Request, scope: Scope) -> str:
         ratio = f"CAST({top} AS {type_name('DOUBLE', syntax)}) / NULLIF({''.join(bottom)}, 0)"
         outputs[name] = ratio if bottom else top
     order = ", ".join(
-        f"{list(outputs).index(one.column if isinstance(one, Item) else one) + 1}{' DESC' * down}"
-        for one, down in request.order_by
+        f"{list(outputs).index(one.column) + 1}{' DESC' * down}" for one, down in request.order_by
     )
     clauses = {
         "": ",\n  ".join(f"{sql} AS {syntax.quote(name)}" for name, sql in outputs.items()),
@@ -77,12 +75,12 @@ def own_sql(request: Request, scope: Scope) -> str:
     return scope.select_first(request.limit, rest) if request.limit else f"SELECT {rest}"
 
 
-def _aggregate(measure: Measure, applied: str) -> str:
-    if measure.where == applied:
+def _aggregate(measure: Measure, common: str) -> str:
+    """The filter that is `common` to all measures is in the WHERE clause already."""
+    if measure.where == common:
         return f"{measure.function}{measure.of})"
     value = "1" if measure.of == "*" else measure.of
-    filtered = f"CASE WHEN {measure.where} THEN {value} END" if measure.where else measure.of
-    return f"{measure.function}{filtered})"
+    return f"{measure.function}CASE WHEN {measure.where} THEN {value} END)"
 
 
 def _period(column: str, grain: str, syntax: Syntax) -> str:

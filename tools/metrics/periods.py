@@ -10,6 +10,7 @@ from tools.errors import ToolError
 _UNIT = "(day|week|month|quarter|year)"
 _RELATIVE = re.compile(rf"(this|last) {_UNIT}|(\d{{1,4}}) {_UNIT}s? ago")
 _DAYS = {"today": "this day", "yesterday": "last day"}
+_MONTHS = {"month": 1, "quarter": 3, "year": 12}
 _INSTANT = timedelta(microseconds=1)
 
 
@@ -41,15 +42,15 @@ def period(moment: datetime, unit: str) -> tuple[datetime, datetime]:
     if unit == "week":
         start -= timedelta(days=start.weekday())
     elif unit != "day":
-        months = {"month": 1, "quarter": 3, "year": 12}[unit]
+        months = _MONTHS[unit]
         start = start.replace(month=(start.month - 1) // months * months + 1, day=1)
     return start, start + _length(unit) - _INSTANT
 
 
 def _length(unit: str) -> relativedelta:
-    if unit in ("day", "week"):
-        return relativedelta(days=7 if unit == "week" else 1)
-    return relativedelta(months={"month": 1, "quarter": 3, "year": 12}[unit])
+    if unit in _MONTHS:
+        return relativedelta(months=_MONTHS[unit])
+    return relativedelta(days=7 if unit == "week" else 1)
 
 
 def _plain(text: str) -> str:

@@ -4,8 +4,8 @@ Only this reaches a compiler, which would evaluate other text as Jinja or take i
 """
 
 import re
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from datetime import date, datetime
 
 from tools.errors import ToolError
@@ -35,9 +35,8 @@ class Item:
 
     @property
     def column(self) -> str:
-        return "__".join(
-            filter(None, [self.name, self.grain, self.part and f"extract_{self.part}"])
-        )
+        part = self.part and f"extract_{self.part}"
+        return "__".join(filter(None, [self.name, self.grain, part]))
 
 
 @dataclass(frozen=True)
@@ -57,13 +56,13 @@ class Test:
 @dataclass(frozen=True)
 class Request:
     metrics: dict[str, Metric]
-    group_by: list[Item]
-    tests: list[Test]
-    start: datetime | None
-    end: datetime | None
-    order_by: list[tuple[Item | str, bool]]  # With whether it descends.
-    limit: int | None
-    notes: list[str]  # For the model and the reader.
+    group_by: Sequence[Item] = ()
+    tests: Sequence[Test] = ()
+    start: datetime | None = None
+    end: datetime | None = None
+    order_by: Sequence[tuple[Item, bool]] = ()  # With whether it descends.
+    limit: int | None = None
+    notes: list[str] = field(default_factory=list)  # For the model and the reader.
 
 
 def checked(
@@ -76,7 +75,8 @@ def checked(
     metrics = dict(_metric(name, visible) for name in call.metrics)
     first, *others = map(dimensions_of, metrics.values())
     shared = {name: one for name, one in first.items() if all(name in each for each in others)}
-    group_by = list({(item := _item(name, shared)).column: item for name in call.group_by}.values())
+    items = [_item(name, shared) for name in call.group_by]
+    group_by = list({item.column: item for item in items}.values())
     tests = []
     for one in call.filters:
         if one.per:
@@ -133,12 +133,12 @@ def _item(typed: str, dimensions: Dimensions) -> Item:
     raise ToolError("missing", f'These metrics have no dimension "{typed[:100]}". {choices}')
 
 
-def _ordered(typed: str, metrics: Mapping[str, Metric], group_by: list[Item]) -> Item | str:
+def _ordered(typed: str, metrics: Mapping[str, Metric], group_by: list[Item]) -> Item:
     name = _METRICFLOWS_PART.sub(r"\1__extract_\2", typed.strip(" +-")).lower()
     fitting = [i for i in group_by if i.column == name] or [i for i in group_by if i.name == name]
     if not (fitting or name in metrics):
         raise ToolError("invalid", "order_by takes only names from metrics and group_by.")
-    return fitting[0] if fitting else name
+    return fitting[0] if fitting else Item(name, Dimension(kind="number"))
 
 
 def _test(asked: Filter, item: Item, syntax: Syntax, today: date) -> Test:
