@@ -89,7 +89,9 @@ class Plan(BaseModel):
         """Raise `ToolError` unless this can stand. The last of the `questions` is its own."""
         self.check_timing(now)
         today = datetime.fromtimestamp(now, ZoneInfo(self.timezone)).date()
-        own, thread = f"{questions[-1]}\n{_unyeared(self.title)}", "\n".join(questions[:-1])
+        # The model writes the title, so it can make the check stricter but cannot vouch for a year.
+        title = "".join(character for character in self.title if not character.isdigit())
+        own, thread = f"{questions[-1]}\n{title}", "\n".join(questions[:-1])
         if why := frozen_period(self.sql, result.dialect, own, today, thread):
             raise FrozenPeriod(why)
         if self.condition:
@@ -124,8 +126,3 @@ def as_number(cell: Any) -> Decimal | None:
     except InvalidOperation:
         return None
     return number if number.is_finite() and math.isfinite(number) else None
-
-
-def _unyeared(title: str) -> str:
-    """The model writes the title, so it can make the check stricter but cannot vouch for a year."""
-    return "".join(character for character in title if not character.isdigit())
