@@ -132,9 +132,8 @@ class MySQL(Engine):
             return _Connection(**self._arguments)
         except pymysql.Error as error:
             reason = str(error.args[-1])
-            raise (
-                self.target.mute() if "timed out" in reason else self.target.down(reason)
-            ) from None
+            failure = self.target.mute() if "timed out" in reason else self.target.down(reason)
+            raise failure from None
         except RuntimeError as error:  # A way of logging in that needs another package.
             raise self.target.down(f"{error}. Install pymysql[rsa], or use TLS") from None
         except (TypeError, OSError) as error:

@@ -1,16 +1,12 @@
 """Reads PostgreSQL's catalog: relations, the code that a statement could reach, and rights."""
 
 from collections import defaultdict
-from typing import Any
-
-import psycopg
 
 from tools.engines.base import new_password
+from tools.engines.postgresql_session import Connection
 from tools.guard.syntax import Syntax
 from tools.sources.catalog import JOBS_SCHEMA, STATE_PREFIX, Catalog, Naming, Routines
 from tools.sources.relations import Column, ForeignKey, Relation, RelationKind
-
-Connection = psycopg.Connection[Any]
 
 _KINDS: dict[str, RelationKind] = {"v": "view", "m": "materialized view"}
 _OWN_SCHEMA = "nspname !~ '^pg_' AND nspname <> 'information_schema'"

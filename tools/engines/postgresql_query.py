@@ -18,11 +18,10 @@ from psycopg.postgres import types
 from psycopg.types.string import TextLoader
 
 from tools.engines.failures import outside_grants
+from tools.engines.postgresql_session import Connection
 from tools.engines.values import Caps, Rows, collect
 from tools.errors import not_read_only
 from tools.sources.relations import Relation
-
-Connection = psycopg.Connection[Any]
 
 _BATCH_CHARACTERS = 4_000_000
 _NUMERIC, _MONEY, _BYTEA = (types[name].oid for name in ("numeric", "money", "bytea"))

@@ -5,8 +5,7 @@ pg_get_viewdef would lock every table under a view, and so wait for whoever is r
 
 from typing import Any
 
-import psycopg
-
+from tools.engines.postgresql_session import Connection
 from tools.engines.versions import Definition, versions
 from tools.sources.catalog import DBT_SCRATCH
 
@@ -50,7 +49,7 @@ class Versions:
     def __init__(self) -> None:
         self._trees: dict[str, Any] = {}
 
-    def read(self, connection: psycopg.Connection[Any]) -> dict[int, str]:
+    def read(self, connection: Connection) -> dict[int, str]:
         known = self._trees
         trees = {key: known[key] for (key,) in connection.execute(_RULES) if key in known}
         trees |= {key: rest for key, *rest in connection.execute(_TREES, [list(trees)])}

@@ -39,17 +39,15 @@ class Matcher:
             if relation := self.relation(table.schema, table.table):
                 by_view[relation.name].append(table)
         views = {}
-        for name, candidates in by_view.items():
+        for name, fitting in by_view.items():
             relation = self._catalog[name]
-            exact = [
-                one for one in candidates if one.schema.casefold() == relation.schema.casefold()
-            ]
-            best = exact or [one for one in candidates if not one.is_source] or candidates
+            exact = [one for one in fitting if one.schema.casefold() == relation.schema.casefold()]
+            best = exact or [one for one in fitting if not one.is_source] or fitting
             if len(best) > 1:
                 self.unmatched["Described more than once, so skipped"].append(name)
                 continue
             self.unmatched["Not in the database"] += [
-                _full_name(other) for other in candidates if other is not best[0]
+                _full_name(other) for other in fitting if other is not best[0]
             ]
             views[name] = self._view(relation, best[0])
         return views

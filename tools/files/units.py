@@ -20,7 +20,10 @@ def read_unit(typed: str) -> str | None:
 
 
 def read_format(unit: str, pattern: str) -> tuple[str, int | None] | None:
-    """A metric's unit and decimals, or None if not understood. A pattern is like $#,##0.00."""
+    """A metric's unit and decimals. None if the unit or the pattern is not understood.
+
+    A pattern is a spreadsheet's, as in 0.0% or $#,##0.00.
+    """
     named = read_unit(unit) if unit else ""
     signed = next((code for sign, code in _SIGNS.items() if sign in pattern.lower()), "")
     digits = re.search(r"[0#](?:\.([0#]{1,6}))?[^0#]*$", pattern)

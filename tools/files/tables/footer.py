@@ -29,17 +29,17 @@ def leave_out_footer(database: duckdb.DuckDBPyConnection, width: int, delimiter:
     keep("true")
     notes = []
     # A remark has one cell, and an empty row parts it from a table that has several.
-    short = next((n for n, row in enumerate(last) if sum(map(bool, row[2:])) > 1), 0)
-    if short and last[short - 1][0] - last[short][0] > 1:
-        notes.append(f"What is below row {last[short][0]:,} was left out.")
-        last = last[short:]
+    remarks = next((n for n, row in enumerate(last) if sum(map(bool, row[2:])) > 1), 0)
+    if remarks and last[remarks - 1][0] - last[remarks][0] > 1:
+        notes.append(f"What is below row {last[remarks][0]:,} was left out.")
+        last = last[remarks:]
         keep(f"line <= {last[0][0]}")
     if len(last) > 1 and (last[0][1] or (len(last) > 2 and not last[0][2])):
         line, has_label, *cells = last[0]
-        alone = [cell for cell in cells if cell]
+        filled = [cell for cell in cells if cell]
         keep(f"line < {line}")
-        is_plain = any(re.fullmatch(_TOTAL, cell) for cell in alone)
-        if (is_plain and (len(alone) < width or width == 1)) or _adds_up(
+        is_plain = any(re.fullmatch(_TOTAL, cell) for cell in filled)
+        if (is_plain and (len(filled) < width or width == 1)) or _adds_up(
             database, columns, line, delimiter, 0.005 if has_label else 0
         ):
             notes.append(f"Row {line:,} is a total, and was left out.")
