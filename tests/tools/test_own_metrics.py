@@ -101,6 +101,23 @@ def test_rules_narrow_metrics_and_hide_those_that_need_a_hidden_column(source, t
 
 
 @pytest.mark.parametrize(
+    ("definition", "is_offered"),
+    [
+        ('measure: sum("total")', False),
+        ('measure: count(*), where: ("total" > 5)', False),
+        ("measure: sum(total)", False),
+        ("measure: count(*)", True),
+    ],
+)
+def test_a_metric_named_as_a_hidden_column_is_withheld_if_it_reads_it(
+    source, tmp_path, definition, is_offered
+):
+    text = f"metrics:\n  total: {{view: orders, {definition}}}"
+    catalog = offered(source, tmp_path, text, Rule(hide=("total",)))
+    assert ("total" in catalog.overview("").stable) == is_offered
+
+
+@pytest.mark.parametrize(
     ("metric", "cause"),
     [
         ("{view: order, measure: sum(total)}", "must name one view"),

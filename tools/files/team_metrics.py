@@ -63,8 +63,8 @@ def read_team_metrics(written: Entries, whole: Scope, matcher: Matcher) -> Metri
             views = whole.query(whole.select_first(0, f"* FROM ({sql}) m"), QueryLimits()).views
         except ToolError as error:
             raise written.error(typed, f'"{typed}" does not run. {error}') from None
-        # The result's own name does not count as a use of a column that is called the same.
-        body = sql.replace(whole.granted.syntax.quote(name), "")
+        # The metric's name may also be a column's. As the result's alias, it is no use of that.
+        body = sql.replace(f" AS {whole.granted.syntax.quote(name)}\nFROM ", " FROM ")
         metric.needs = {view: columns_in(body, whole.relations[view]) for view in views}
         metrics.add(name, metric, dimensions)
     return metrics
