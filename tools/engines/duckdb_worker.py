@@ -131,5 +131,8 @@ def _reading(file: DuckDBFile) -> Iterator[Connection]:
 
 def main(path: str) -> None:
     file = DuckDBFile(path)
-    operations = {"catalog": partial(catalog, file), "query": partial(query, file, Shapes(file))}
-    serve(operations, MEMORY_BYTES, when_idle=file.close)
+    serve(
+        {"catalog": partial(catalog, file), "query": partial(query, file, Shapes(file))},
+        MEMORY_BYTES,
+        when_idle=file.close,
+    )
