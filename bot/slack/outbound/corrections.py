@@ -12,6 +12,7 @@ from bot.slack.api import SlackRefused
 from bot.slack.format import blocks
 from bot.slack.format.reply import final_reply
 from bot.slack.format.text import clip, escape, mention
+from bot.slack.outbound.notices import post_notice
 from bot.slack.outbound.poster import Destination, Draft, Poster
 from bot.state.posts import load_post
 from bot.state.questions import Question
@@ -34,7 +35,8 @@ class CorrectionPoster:
         try:
             results = self.corrections.reruns.as_now(asked, outcome, user)
             lines = what_moved(asked, outcome, results) or ["No figure has moved."]
-            lines += [MOVES_WITH_TIME] * any(reads_clock(one.sql) for one in used_by(outcome))
+            if any(reads_clock(one.sql) for one in used_by(outcome)):
+                lines.append(MOVES_WITH_TIME)
         except (AccessDenied, ToolError) as error:
             lines = [f"It could not run. {error}"]
 
@@ -73,30 +75,26 @@ class CorrectionPoster:
         except AccessDenied:
             # The thread is shown nothing. An admin's own word still reaches the asker.
             if (correction := answers[0][1].correction) and not correction.results:
-                self._tell(
-                    first.user, f"An answer in {mention(first.holder)} was {correction.kind}.", []
-                )
+                text = f"An answer in {mention(first.holder)} was {correction.kind}."
+                self._tell(first.user, text, [])
 
     def recheck(self, view: str, since: float, by: str, confirmed: bool) -> None:
         found = self.corrections.recheck(view, since, by)
         parts = _findings(found)
         if confirmed:
             self.corrections.apply(found.changed)
-            parts = [
-                blocks.section("A correction is being posted in each of those threads.")
-            ] * bool(found.changed)
+            posting = blocks.section("A correction is being posted in each of those threads.")
+            parts = [posting] if found.changed else []
         elif found.changed:
-            button = blocks.button(
-                "Post corrections", "post_corrections", f"{since}:{view}", "primary"
-            )
+            value = f"{since}:{view}"
+            button = blocks.button("Post corrections", "post_corrections", value, "primary")
             parts.append(blocks.actions(button))
         self._tell(by, escape(f"{view}: {found}"), parts)
 
     def _mark(self, question: Question, outcome: Outcome) -> None:
         state, correction = self.poster.state, outcome.correction
-        post = load_post(state, f"answer:{question.id}") or load_post(
-            state, f"report:{question.id}"
-        )
+        id = question.id
+        post = load_post(state, f"answer:{id}") or load_post(state, f"report:{id}")
         if not (correction and post and post.ts):
             return
         plain = [blocks.marked(f"⚠ This answer was {correction.kind}.")]
@@ -112,10 +110,7 @@ class CorrectionPoster:
                 return
 
     def _tell(self, person: str, heading: str, parts: list[Json]) -> None:
-        channel = self.poster.slack.direct_channel(person)
-        self.poster.post(
-            Destination(f"{self.key}:{person}", channel), lambda _: _draft(heading, parts)
-        )
+        post_notice(self.poster, f"{self.key}:{person}", person, _draft(heading, parts))
 
 
 def _banner(correction: Correction, about: Question | None = None) -> Json:
@@ -134,8 +129,9 @@ def _findings(found: Recheck) -> list[Json]:
         )
         for one, text in listed[:MOST_LISTED]
     ]
-    more = len(listed) > MOST_LISTED
-    return parts + [blocks.note("For the rest, run: datadesk recheck")] * more
+    if len(listed) > MOST_LISTED:
+        parts.append(blocks.note("For the rest, run: datadesk recheck"))
+    return parts
 
 
 def _draft(heading: str, parts: list[Json]) -> Draft:

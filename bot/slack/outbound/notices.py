@@ -1,5 +1,6 @@
 """Messages other than answers. Each is owed as a job and posted once, under that job's `key`."""
 
+import logging
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
@@ -22,6 +23,7 @@ from bot.state.posts import claim_post, load_post
 from bot.state.questions import TERMINAL, Question, load_question, reference
 from tools.results import Json
 
+log = logging.getLogger(__name__)
 MOST_LINES = 20
 LESSONS = {
     "defined": "gave me a definition for it. Please ask again, in a new thread.",
@@ -171,9 +173,16 @@ class Notices:
     def _post(
         self, key: str, to: str, parts: list[Json], thread_ts: str | None = None
     ) -> str | None:
-        try:
-            channel = self.poster.slack.direct_channel(to) if is_person(to) else to
-        except SlackRefused:
-            return None
-        draft = Draft(parts[0]["text"]["text"], parts)
-        return self.poster.post(Destination(key, channel, thread_ts), lambda _: draft)
+        return post_notice(self.poster, key, to, Draft(parts[0]["text"]["text"], parts), thread_ts)
+
+
+def post_notice(
+    poster: Poster, key: str, to: str, draft: Draft, thread_ts: str | None = None
+) -> str | None:
+    """To a channel, or to a person as a direct message. Gives its `ts`, unless Slack refuses."""
+    try:
+        channel = poster.slack.direct_channel(to) if is_person(to) else to
+    except SlackRefused as refusal:
+        log.info("direct message refused", extra={"key": key, "cause": str(refusal)})
+        return None
+    return poster.post(Destination(key, channel, thread_ts), lambda _: draft)
