@@ -32,7 +32,6 @@ from bot.model.messages import Model, Prices
 from bot.reports.breakages import Breakages
 from bot.reports.corrections import Corrections
 from bot.reports.fit import Fitting
-from bot.reports.reruns import Reruns
 from bot.reports.teaching import Teaching
 from bot.slack.api import Slack
 from bot.slack.directory import SlackDirectory
@@ -211,7 +210,7 @@ class Parts(ExitStack):
 
     @cached_property
     def corrections(self) -> Corrections:
-        return Corrections(self.answers, Reruns(self.tools))
+        return Corrections(self.answers, self.tools)
 
     @cached_property
     def tokens(self) -> Tokens:

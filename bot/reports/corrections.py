@@ -8,7 +8,8 @@ from bot.access import audit
 from bot.access.gate import AccessDenied
 from bot.agent.outcome import Correction, Outcome
 from bot.agent.stored_answers import StoredAnswers
-from bot.reports.reruns import Reruns, used_by, what_moved
+from bot.agent.tool_runner import ToolRunner
+from bot.reports.reruns import Rerun, used_by, what_moved
 from bot.state.questions import TERMINAL, Question, answered_since, reference, replace_outcome
 from bot.state.work import add_work
 from tools.errors import SetupError, ToolError
@@ -37,7 +38,7 @@ class Recheck:
 @dataclass(frozen=True)
 class Corrections:
     answers: StoredAnswers
-    reruns: Reruns
+    tools: ToolRunner
 
     def amend(self, id: str, correction: Correction) -> None:
         question, outcome = self.answers.get(id)
@@ -50,7 +51,7 @@ class Corrections:
         for question, outcome in self._resting_on(view, since, source):
             try:
                 self._require_same_rules(question, outcome)
-                results = self.reruns.as_then(question, outcome, by)
+                results = Rerun(self.tools, question, outcome, by).as_then()
             except (AccessDenied, ToolError) as error:
                 found.skipped.append((question, str(error)))
                 continue
@@ -87,15 +88,9 @@ class Corrections:
     ) -> Iterator[tuple[Question, Outcome]]:
         for question, stored in answered_since(self.answers.state, since):
             outcome = Outcome(**stored)
-            read = (
-                one
-                for result in used_by(outcome)
-                if source in ("", result.source)
-                for one in result.views
-            )
-            if outcome.has_answer and any(
-                f".{one}".lower().endswith(f".{view}".lower()) for one in read
-            ):
+            results = [one for one in used_by(outcome) if source in ("", one.source)]
+            read = (f".{name}".lower() for result in results for name in result.views)
+            if outcome.has_answer and any(name.endswith(f".{view}".lower()) for name in read):
                 yield question, outcome
 
     def _require_same_rules(self, question: Question, outcome: Outcome) -> None:
@@ -103,9 +98,6 @@ class Corrections:
         permit = self.answers.check(question, outcome)
         for old in outcome.readings:
             scope = permit.scopes.get(old.source)
-            if (
-                scope
-                and old.view in scope.grants
-                and scope.grants[old.view].rule.where != old.rule.where
-            ):
+            now = scope.grants.get(old.view) if scope else None
+            if now and now.rule.where != old.rule.where:
                 raise ToolError("invalid", f"The rule on {old.view} has changed since.")

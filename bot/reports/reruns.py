@@ -14,7 +14,7 @@ from bot.reports.changes import change, is_same, only_grew
 from bot.state.questions import Question
 from tools.context.freshness import LOAD_TIME, end_of, time_columns
 from tools.errors import ToolError
-from tools.results import Result
+from tools.results import QueryLimits, Result
 from tools.sources.attached import ATTACHED
 from tools.sources.relations import Relation
 from tools.sources.scope import Scope
@@ -26,28 +26,37 @@ _CHANGES_LATER = re.compile(rf"{LOAD_TIME.pattern}|updat|modif", re.I)
 
 
 @dataclass(frozen=True)
-class Reruns:
+class Rerun:
     """Each method raises `AccessDenied` or `ToolError`."""
 
     tools: ToolRunner
+    question: Question
+    outcome: Outcome
+    user: str  # Who runs it now, for the audit log.
 
-    def as_now(self, question: Question, outcome: Outcome, user: str) -> list[Result]:
-        asker = question.model_copy(update={"user": user})
-        return [self._run(asker, outcome, one, one.sql, "re-run") for one in used_by(outcome)]
+    def query(self, source: str, sql: str, limits: QueryLimits, purpose: str) -> Result:
+        asking = self.question.model_copy(update={"user": self.user})
+        call, grants = query_call(source, sql), self.outcome.grants
+        output = self.tools.run(asking, call, limits, relied_on=grants, purpose=purpose).output
+        if not output.result:
+            raise ToolError(output.failure or "invalid", output.content["error"])
+        return output.result
 
-    def as_then(self, question: Question, outcome: Outcome, user: str) -> list[Result]:
+    def as_now(self) -> list[Result]:
+        return [self._in_place_of(one, one.sql, "re-run") for one in used_by(self.outcome)]
+
+    def as_then(self) -> list[Result]:
         """What it should have found when it was asked. A result that was right is kept as it is."""
-        asker = question.model_copy(update={"user": user})
-        return [self._as_then(asker, outcome, one) for one in used_by(outcome)]
+        return [self._as_then(one) for one in used_by(self.outcome)]
 
-    def _as_then(self, question: Question, outcome: Outcome, old: Result) -> Result:
-        ran_at, sql = old.ran_at or question.asked_at, old.sql
+    def _as_then(self, old: Result) -> Result:
+        ran_at, sql = old.ran_at or self.question.asked_at, old.sql
         if reads_clock(sql):
             sql = set_back(sql, old.dialect, time.time() - ran_at)
-        new = self._run(question, outcome, old, sql, "recheck")
+        new = self._in_place_of(old, sql, "recheck")
         if is_same(old, new) or old.source == ATTACHED:  # A file does not change.
             return old
-        scope = self.tools.gate.open(question).scopes[old.source]
+        scope = self.tools.gate.open(self.question).scopes[old.source]
         relations = [scope.relations[view] for view in old.views]
 
         def up_to_then(columns: Mapping[Relation, str]) -> Result:
@@ -55,9 +64,7 @@ class Reruns:
                 one.table.lower(): _not_later(old, scope, one, columns[one], ran_at)
                 for one in columns
             }
-            return self._run(
-                question, outcome, old, without_later_rows(sql, old.dialect, tests), "recheck"
-            )
+            return self._in_place_of(old, without_later_rows(sql, old.dialect, tests), "recheck")
 
         events = {one: column for one in relations if (column := _event_column(one, old.sql))}
         loads = {one: column for one in relations if (column := _load_column(one))} | events
@@ -68,18 +75,14 @@ class Reruns:
         has_grown = old.partial and only_grew(old, new) and not (events and _is_timed(old))
         return old if is_same(old, new) or only_added or has_grown else new
 
-    def _run(self, question: Question, outcome: Outcome, old: Result, sql: str, why: str) -> Result:
-        call, limits = query_call(old.source, sql), self.tools.limits
-        output = self.tools.run(
-            question, call, limits, relied_on=outcome.grants, purpose=why
-        ).output
-        if not output.result:
-            raise ToolError(output.failure or "invalid", output.content["error"])
+    def _in_place_of(self, old: Result, sql: str, purpose: str) -> Result:
+        """New rows under the old result's names, so that the answer's figures can be rewritten."""
+        new = self.query(old.source, sql, self.tools.limits, purpose)
         # Rewritten SQL can make the database name a column otherwise.
         same = old.model_dump(include={"id", "sql", "ran_at", "partial"})
-        same |= {"columns": old.columns} if len(old.columns) == len(output.result.columns) else {}
+        same |= {"columns": old.columns} if len(old.columns) == len(new.columns) else {}
         same |= {"units": old.units, "governed": old.governed} if old.governed else {}
-        return output.result.model_copy(update=same | {"freshness": old.freshness})
+        return new.model_copy(update=same | {"freshness": old.freshness})
 
 
 def used_by(outcome: Outcome) -> list[Result]:

@@ -7,7 +7,7 @@ from bot.access.gate import AccessDenied
 from bot.access.names import is_person
 from bot.agent.outcome import Correction, Layout, Outcome
 from bot.reports.corrections import Corrections, Recheck
-from bot.reports.reruns import used_by, what_moved
+from bot.reports.reruns import Rerun, used_by, what_moved
 from bot.slack.api import SlackRefused
 from bot.slack.format import blocks
 from bot.slack.format.reply import final_reply
@@ -33,7 +33,7 @@ class CorrectionPoster:
     def rerun(self, question: str, user: str, number: str) -> None:
         asked, outcome = self.corrections.answers.get(question)
         try:
-            results = self.corrections.reruns.as_now(asked, outcome, user)
+            results = Rerun(self.corrections.tools, asked, outcome, user).as_now()
             lines = what_moved(asked, outcome, results) or ["No figure has moved."]
             if any(reads_clock(one.sql) for one in used_by(outcome)):
                 lines.append(MOVES_WITH_TIME)

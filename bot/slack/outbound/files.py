@@ -5,17 +5,19 @@ from dataclasses import dataclass, replace
 
 from bot.access.audit import about, record
 from bot.access.gate import AccessDenied
+from bot.agent.outcome import Outcome
 from bot.agent.stored_answers import StoredAnswers
-from bot.agent.tool_runner import ToolRunner, query_call
+from bot.agent.tool_runner import ToolRunner
+from bot.reports.reruns import Rerun
 from bot.slack.api import RETRY_SECONDS, Slack, SlackFailure, SlackRefused
 from bot.slack.format.charts import for_chart
 from bot.slack.format.tables import CSV_ROWS
 from bot.slack.views.interaction import tell_privately
 from bot.state.database import State
+from bot.state.questions import Question
 from tools.errors import SetupError, ToolError
 from tools.render.charts import draw
 from tools.render.spreadsheet import to_csv
-from tools.results import QueryLimits, Result
 from tools.wording import count
 
 log = logging.getLogger(__name__)
@@ -42,14 +44,15 @@ class Files:
                 continue
             if rows.truncated:  # The model saw 50 days of the year. The chart should show them all.
                 limits = replace(self.tools.limits, rows=CHART_ROWS, bytes=CSV_BYTES)
-                rows = self._query_again(question, rows, limits, asked.user, "chart")
+                rerun = Rerun(self.tools, asked, outcome, asked.user)
+                rows = rerun.query(rows.source, rows.sql, limits, "chart")
             picture, alt_text = draw(shown.chart, for_chart(rows))
             self._upload(question, "chart.png", shown.chart.title or "Chart", picture, alt_text)
 
     def attach_csv(self, question: str, user: str) -> None:
-        asked, _ = self.answers.get(question)
+        asked, outcome = self.answers.get(question)
         try:
-            self._export(question, user)
+            self._export(asked, outcome, user)
         except (AccessDenied, ToolError, SetupError, SlackFailure) as error:
             why = str(error)
             if isinstance(error, SlackFailure):
@@ -57,41 +60,27 @@ class Files:
                 why = _upload_failure(error)
             tell_privately(self.slack, asked.channel, asked.thread_ts, user, f"No download: {why}")
             if isinstance(error, AccessDenied):
-                self._audit(
-                    question, kind="refusal", user=user, outcome=error.reason, detail="download"
-                )
+                refusal = {"kind": "refusal", "outcome": error.reason, "detail": "download"}
+                with self.state.begin() as connection:
+                    record(connection, about(asked, self.state.now(), user=user, **refusal))
 
-    def _export(self, id: str, user: str) -> None:
+    def _export(self, asked: Question, outcome: Outcome, user: str) -> None:
+        """Queries again, since a stored result is only the first rows."""
         limits = replace(
             self.tools.limits, rows=CSV_ROWS, bytes=CSV_BYTES, cell_characters=EXCEL_CELL_CHARACTERS
         )
-        shown = [result for _, result in self.answers.get(id)[1].shown]
-        for stored in shown:
-            result = self._query_again(id, stored, limits, user, "download")
+        rerun = Rerun(self.tools, asked, outcome, user)
+        for _, stored in outcome.shown:
+            result = rerun.query(stored.source, stored.sql, limits, "download")
             rows = count(len(result.rows), "row", "rows")
             title = f"{'Only the first ' * result.truncated}{rows}, queried just now"
             title += ", long values cut" if result.cells_cut else ""
-            name = f"result-{id}" + (f"-{stored.id}" if len(shown) > 1 else "")
+            name = f"result-{asked.id}" + (f"-{stored.id}" if len(outcome.shown) > 1 else "")
             name += "-cut" if result.truncated else ""
             warning = f"This download is cut: it has only the first {rows}. Ask for less at a time."
             content = to_csv(result.columns, result.rows, result.kinds)
-            self._upload(id, f"{name}.csv", title, content, comment=warning * result.truncated)
-
-    def _query_again(
-        self, id: str, stored: Result, limits: QueryLimits, user: str, why: str
-    ) -> Result:
-        """A stored result is only the first rows."""
-        question, outcome = self.answers.get(id)
-        asking, call = (
-            question.model_copy(update={"user": user}),
-            query_call(stored.source, stored.sql),
-        )
-        output = self.tools.run(
-            asking, call, limits, relied_on=outcome.readings, purpose=why
-        ).output
-        if not output.result:
-            raise ToolError(output.failure or "invalid", output.content["error"])
-        return output.result
+            comment = warning if result.truncated else ""
+            self._upload(asked.id, f"{name}.csv", title, content, comment=comment)
 
     def _upload(
         self,
@@ -120,11 +109,6 @@ class Files:
             thread_ts=question.thread_ts,
             initial_comment=comment or None,
         )
-
-    def _audit(self, id: str, **fields: object) -> None:
-        entry = about(self.answers.get(id)[0], self.state.now(), **fields)
-        with self.state.begin() as connection:
-            record(connection, entry)
 
 
 def _upload_failure(error: SlackFailure) -> str:
