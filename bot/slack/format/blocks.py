@@ -57,14 +57,17 @@ def option(label: str, value: str = "") -> Json:
 def field(label: str, id: str, kind: str, *, optional: bool = False, **element: Any) -> Json:
     """An input whose block and element share an id. Empty settings are left out."""
     element = {"type": kind, "action_id": id} | {k: v for k, v in element.items() if v or v == 0}
-    label_text = plain(label, 2_000)
     return {
         "type": "input",
         "block_id": id,
-        "label": label_text,
+        "label": plain(label, 2_000),
         "element": element,
         "optional": optional,
     }
+
+
+def text_input(label: str, id: str, text: str = "", **element: Any) -> Json:
+    return field(label, id, "plain_text_input", initial_value=text, **element)
 
 
 def choice(label: str, id: str, options: Sequence[Json], initial: int = 0) -> Json:
@@ -80,3 +83,7 @@ def modal(title: str, blocks: Sequence[Json], submit: str = "", id: str = "", **
         "callback_id": id,
         "private_metadata": json.dumps(kept),
     }
+
+
+def message_modal(text: str, title: str = "datadesk") -> Json:
+    return modal(title, [section(text)])

@@ -150,7 +150,7 @@ def _opening(build: Callable[[Interaction], Json]) -> Handler:
         if wait([form], PLACEHOLDER_AFTER_SECONDS).done:
             click.open_modal(form.result())
             return
-        id = click.open_modal(blocks.modal("datadesk", [blocks.section("Checking access…")]))
+        id = click.open_modal(blocks.message_modal("Checking access…"))
         form.add_done_callback(lambda _: click.update_modal(id, _form_or_error(form)))
 
     return open_form
@@ -160,10 +160,10 @@ def _form_or_error(form: Future[Json]) -> Json:
     try:
         return form.result()
     except EXPECTED as error:
-        return blocks.modal("datadesk", [blocks.section(str(error))])
+        return blocks.message_modal(str(error))
     except Exception:
         log.exception("form failed")
-        return blocks.modal("datadesk", [blocks.section(UNEXPECTED)])
+        return blocks.message_modal(UNEXPECTED)
 
 
 def _listener(slack: Slack, handler: Handler) -> Callable[..., None]:

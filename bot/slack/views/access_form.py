@@ -40,14 +40,13 @@ class AccessForm:
             *rule_inputs(),
             *([blocks.note(KEEPS_ITS_RULE)] if any(h.has_rule for h in access.holdings) else []),
             *([view_picker("Revoke views", "granted", "", optional=True)] if access.views else []),
-            blocks.field(
+            blocks.text_input(
                 "Notes for the model about this channel",
                 "notes",
-                "plain_text_input",
+                access.notes,
                 optional=True,
                 multiline=True,
                 max_length=MAX_NOTES,
-                initial_value=access.notes,
             ),
             blocks.field(
                 "Show data even if these can read the channel",

@@ -58,21 +58,15 @@ class AnswerButtons:
             return blocks.modal("SQL", parts)
         parts += evidence_choice("Query to verify", outcome)
         label = "If the query behind the answer is right, it can be reused for this question"
-        wording = clip(question.text, 1_000)
-        parts.append(blocks.field(label, "question", "plain_text_input", initial_value=wording))
+        parts.append(blocks.text_input(label, "question", clip(question.text, 1_000)))
         return blocks.modal("SQL", parts, "Mark as verified", "verify", question=question.id)
 
     def verify(self, form: Interaction) -> Json:
         _, outcome, permit = self.answers.permitted(form.kept["question"])
         shown, result = chosen_evidence(outcome, form.inputs)
-        scope, wording = permit.scopes[result.source], form.inputs["question"]
+        catalog = self.context.catalog(permit.scopes[result.source])
         query = self.verified.prepare(
-            self.context.catalog(scope),
-            wording,
-            result.to_keep,
-            form.user,
-            outcome.grants,
-            shown.chart,
+            catalog, form.inputs["question"], result.to_keep, form.user, outcome.grants, shown.chart
         )
         self.verified.add([query], form.user)
         if query.replayable:
@@ -96,9 +90,8 @@ class AnswerButtons:
 
     def download_csv(self, click: Interaction) -> None:
         question, _ = self.answers.get(click.value, click.channel)
-        owe(
-            self.state, "attach_csv", id=f"csv:{question.id}", question=question.id, user=click.user
-        )
+        id = question.id
+        owe(self.state, "attach_csv", id=f"csv:{id}", question=id, user=click.user)
 
     def rate_good(self, click: Interaction) -> None:
         question, _ = self.answers.get(click.value, click.channel)
@@ -109,18 +102,14 @@ class AnswerButtons:
         question, _ = self.answers.get(click.value, click.channel)
         feedback.rate(self.state, question.id, click.user, good=False)
         label = "What was wrong? The admins will see this and the question."
-        comment = blocks.field(
-            label, "comment", "plain_text_input", multiline=True, max_length=1_000
-        )
-        click.open_modal(
-            blocks.modal("Feedback", [comment], "Send", "complain", question=question.id)
-        )
+        comment = blocks.text_input(label, "comment", multiline=True, max_length=1_000)
+        form = blocks.modal("Feedback", [comment], "Send", "complain", question=question.id)
+        click.open_modal(form)
 
     def complain(self, form: Interaction) -> Json:
         question, _ = self.answers.get(form.kept["question"])
-        feedback.rate(
-            self.state, question.id, form.user, good=False, comment=form.inputs["comment"]
-        )
+        comment = form.inputs["comment"]
+        feedback.rate(self.state, question.id, form.user, good=False, comment=comment)
         return done("Feedback", "Thank you. The admins will see this in their review list.")
 
 

@@ -30,7 +30,7 @@ class CorrectionViews:
         parts = [
             blocks.section(f'The answer to "{clip(question.text, 300)}"'),
             blocks.choice("What to do", "kind", kinds),
-            blocks.field(label, "text", "plain_text_input", multiline=True, max_length=1_000),
+            blocks.text_input(label, "text", multiline=True, max_length=1_000),
         ]
         click.open_modal(blocks.modal("Correct", parts, "Post", "amend", question=question.id))
 

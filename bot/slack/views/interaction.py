@@ -91,7 +91,7 @@ class Interaction:
             thread_ts = (self.body.get("message") or {}).get("thread_ts")
             tell_privately(self.slack, self.channel, thread_ts, self.user, text)
         else:
-            self.open_modal(blocks.modal("datadesk", [blocks.section(text)]))
+            self.open_modal(blocks.message_modal(text))
 
 
 def tell_privately(slack: Slack, channel: str, thread_ts: str | None, user: str, text: str) -> None:
@@ -109,7 +109,7 @@ def tell_privately(slack: Slack, channel: str, thread_ts: str | None, user: str,
 
 def done(title: str, text: str) -> Json:
     """A submission's response that replaces the form with a sentence."""
-    return {"response_action": "update", "view": blocks.modal(title, [blocks.section(text)])}
+    return {"response_action": "update", "view": blocks.message_modal(text, title)}
 
 
 def _value(state: Json) -> Any:

@@ -31,9 +31,7 @@ class RequestViews:
         question, _ = self.answers.get(click.value, click.channel)
         parts = [
             blocks.section(f"The admins will see the question: {clip(question.text, 500)}"),
-            blocks.field(
-                "Why is it needed?", "reason", "plain_text_input", multiline=True, max_length=1_000
-            ),
+            blocks.text_input("Why is it needed?", "reason", multiline=True, max_length=1_000),
         ]
         view = blocks.modal("Request access", parts, "Send", "send_request", question=question.id)
         click.open_modal(view)

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from dataclasses import dataclass
-from typing import Any
 
 from bot.reports.review import Item, Kind, find_item, review_items
 from bot.reports.teaching import Teaching
@@ -54,9 +53,9 @@ class ReviewForms:
         parts = [
             _described(item),
             *self._source_choice(item),
-            _text("Term", "term", max_length=100, initial_value=item.missing),
-            _text("Meaning", "meaning", multiline=True, max_length=890),
-            _text(needed, "needed", optional=True, initial_value=clip(views, 1_000)),
+            blocks.text_input("Term", "term", item.missing, max_length=100),
+            blocks.text_input("Meaning", "meaning", multiline=True, max_length=890),
+            blocks.text_input(needed, "needed", clip(views, 1_000), optional=True),
         ]
         return blocks.modal("Define a term", parts, "Save", "save_definition", item=item.id)
 
@@ -75,8 +74,8 @@ class ReviewForms:
         parts = [
             _described(item),
             *self._source_choice(item),
-            _text("Question", "question", initial_value=clip(question.text, 1_000)),
-            _text("The right SQL", "sql", multiline=True, initial_value=sql),
+            blocks.text_input("Question", "question", clip(question.text, 1_000)),
+            blocks.text_input("The right SQL", "sql", sql, multiline=True),
         ]
         kept = {"item": item.id, "only_for_eval": only_for_eval}
         return blocks.modal(_title(only_for_eval), parts, "Save", "save_query", **kept)
@@ -133,10 +132,6 @@ def _described(item: Item) -> Json:
         for row in item.rows[:5]
     ]
     return blocks.marked("\n".join([f"*👎* on {asked}", *said]))
-
-
-def _text(label: str, id: str, **element: Any) -> Json:
-    return blocks.field(label, id, "plain_text_input", **element)
 
 
 def _title(only_for_eval: bool) -> str:

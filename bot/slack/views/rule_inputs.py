@@ -20,7 +20,7 @@ _INPUTS = (
 
 def rule_inputs() -> list[Json]:
     return [
-        blocks.field(label, id, "plain_text_input", optional=True) | {"hint": blocks.plain(hint)}
+        blocks.text_input(label, id, optional=True) | {"hint": blocks.plain(hint)}
         for id, label, hint in _INPUTS
     ]
 

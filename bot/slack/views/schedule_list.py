@@ -16,7 +16,7 @@ from tools.plans import typed_threshold
 from tools.results import Json
 from tools.wording import moment
 
-SURE = {
+CONFIRM_DELETE = {
     "title": blocks.plain("Delete this schedule?"),
     "text": blocks.plain("It cannot be brought back. Pausing keeps it."),
     "confirm": blocks.plain("Delete"),
@@ -49,29 +49,19 @@ class ScheduleList:
         found = self.schedules.owned(click.value, click.user, admin=admin)
         plan = found.plan
         self.tools.gate.open(found, plan.grants)
-        days = [blocks.option(f"As it is: {plan.timing()}", "same")]
-        days += [blocks.option(label, cron) for label, cron in DAYS]
+        unchanged = blocks.option(f"As it is: {plan.timing()}", "same")
         parts = [
-            blocks.field(
-                "Title", "title", "plain_text_input", max_length=150, initial_value=plan.title
-            ),
-            blocks.choice("How often", "days", days),
+            blocks.text_input("Title", "title", plan.title, max_length=150),
+            blocks.choice("How often", "days", [unchanged, *DAYS]),
             blocks.field(f"At ({plan.timezone})", "time", "timepicker", optional=True),
         ]
         if condition := plan.condition:
-            label, value = (
-                f"Post when {condition.column} is {condition.test}",
-                f"{condition.value:.15g}",
-            )
-            parts.append(blocks.field(label, "value", "plain_text_input", initial_value=value))
+            label = f"Post when {condition.column} is {condition.test}"
+            parts.append(blocks.text_input(label, "value", f"{condition.value:.15g}"))
         # An owner who has left the channel must not write queries under its grants.
         is_there = click.channel == found.channel or found.holder == click.user
         if (admin or is_there) and len(plan.sql) <= blocks.INPUT_CHARACTERS:
-            parts.append(
-                blocks.field(
-                    "SQL", "sql", "plain_text_input", multiline=True, initial_value=plan.sql
-                )
-            )
+            parts.append(blocks.text_input("SQL", "sql", plan.sql, multiline=True))
         else:
             parts.append(blocks.note("To change its SQL, type /datadesk schedules in its channel."))
         return blocks.modal("Edit schedule", parts, "Save", "save_edit", schedule=found.id)
@@ -114,7 +104,7 @@ def schedule_list(
         timing = escape(clip(f"{plan.in_words()}. {status}", 500))
         parts.append(blocks.marked(f"{escape(plan.title)} ({where})\n{timing}"))
         if admin or user == schedule.owner:
-            delete = blocks.button("Delete", "schedule_delete", id) | {"confirm": SURE}
+            delete = blocks.button("Delete", "schedule_delete", id) | {"confirm": CONFIRM_DELETE}
             run = blocks.button("Run now", "schedule_run", id)
             edit = blocks.button("Edit", "schedule_edit", id)
             parts.append(blocks.actions(blocks.button(*toggle, id), run, edit, delete))

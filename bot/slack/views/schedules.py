@@ -19,11 +19,11 @@ from tools.results import Json, Result
 
 # Each with the last three fields of its cron expression.
 DAYS = (
-    *((f"Every {day}", f"* * {day[:3].upper()}") for day in calendar.day_name),
-    ("Every day", "* * *"),
-    ("Every weekday", "* * MON-FRI"),
-    ("The first of each month", "1 * *"),
-    ("Every hour", "hourly"),
+    *(blocks.option(f"Every {day}", f"* * {day[:3].upper()}") for day in calendar.day_name),
+    blocks.option("Every day", "* * *"),
+    blocks.option("Every weekday", "* * MON-FRI"),
+    blocks.option("The first of each month", "1 * *"),
+    blocks.option("Every hour", "hourly"),
 )
 
 
@@ -64,21 +64,13 @@ class ScheduleViews:
                 options=columns,
             ),
             blocks.choice("is", "test", tests),
-            blocks.field("this number", "value", "plain_text_input", optional=True),
+            blocks.text_input("this number", "value", optional=True),
         ]
         parts = [
             *(blocks.code(result.to_keep) for result in results),
             *evidence_choice("Query to run", outcome),
-            blocks.field(
-                "Title",
-                "title",
-                "plain_text_input",
-                max_length=150,
-                initial_value=clip(question.text, 150),
-            ),
-            blocks.choice(
-                "How often", "days", [blocks.option(label, cron) for label, cron in DAYS]
-            ),
+            blocks.text_input("Title", "title", clip(question.text, 150), max_length=150),
+            blocks.choice("How often", "days", DAYS),
             blocks.field(f"At ({timezone})", "time", "timepicker", initial_time="09:00"),
             *(alert if columns else []),
         ]

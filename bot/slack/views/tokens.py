@@ -58,9 +58,7 @@ class TokenViews:
         parts = [
             self._choice("Read as", theirs),
             blocks.choice("Expires after", "days", days),
-            blocks.field(
-                "What it is for", "name", "plain_text_input", optional=True, max_length=60
-            ),
+            blocks.text_input("What it is for", "name", optional=True, max_length=60),
         ]
         return blocks.modal("Token", parts, "Create", "create_token")
 
