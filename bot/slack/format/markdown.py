@@ -5,12 +5,13 @@ the only kind made here. A link becomes its label followed by its address, so no
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
 from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode as Node
 
+from bot.slack.format.text import aligned
 from tools.results import Json
 
 _STYLES = {"strong": "bold", "em": "italic", "s": "strike", "heading": "bold"}
@@ -24,7 +25,7 @@ _ASTERISK = "\ue001"
 def rich_text(markdown: str) -> Json:
     tokens = _PARSER.parse(_TIMES.sub(_ASTERISK, markdown))
     elements = [part for node in Node(tokens).children for part in _block(node, 0)]
-    elements = elements or [_holder("section", [_text(markdown.strip() or "–")])]
+    elements = elements or [_element("section", [_text(markdown.strip() or "–")])]
     for element, following in pairwise(elements):
         if element["type"] == "rich_text_section":  # Slack puts no gap between sections.
             gap = "\n\n" if following["type"] == "rich_text_section" else "\n"
@@ -57,20 +58,17 @@ def _block(node: Node, depth: int) -> Iterator[Json]:
         node.attrs.get("start") == 0 or not node.children[0].children
     ):
         # Slack cannot count from 0, and "42." is an answer, not an empty list.
-        lines = [
-            f"{item.info}{item.markup} {_joined(list(_spans(item, frozenset())))}".strip()
-            for item in node.children
-        ]
-        yield _holder("section", [_text("\n".join(lines))])
+        lines = [f"{one.info}{one.markup} {_joined(_spans(one))}".strip() for one in node.children]
+        yield _element("section", [_text("\n".join(lines))])
     elif node.type in ("bullet_list", "ordered_list"):
         yield from _list(node, depth)
     elif node.type == "table":
-        yield _holder("preformatted", [_text(_aligned(node))])
+        yield _element("preformatted", [_text(_table(node))])
     elif node.type in ("fence", "code_block"):
         if node.content.strip():
-            yield _holder("preformatted", [_text(node.content.rstrip("\n"))])
-    elif spans := list(_spans(node, frozenset())):
-        yield _holder("quote" if node.type == "blockquote" else "section", spans)
+            yield _element("preformatted", [_text(node.content.rstrip("\n"))])
+    elif spans := list(_spans(node)):
+        yield _element("quote" if node.type == "blockquote" else "section", spans)
 
 
 def _list(node: Node, depth: int) -> Iterator[Json]:
@@ -80,9 +78,9 @@ def _list(node: Node, depth: int) -> Iterator[Json]:
     for offset, item in enumerate(node.children, int(node.attrs.get("start", 1)) - 1):
         parts = [part for child in item.children for part in _block(child, depth + 1)]
         starts_with_text = parts and parts[0]["type"] == "rich_text_section"
-        first = parts.pop(0) if starts_with_text else _holder("section", [_text(" ")])
+        first = parts.pop(0) if starts_with_text else _element("section", [_text(" ")])
         if current is None:
-            current = _holder("list", []) | {"style": style, "indent": min(depth, _DEEPEST_INDENT)}
+            current = _element("list", []) | {"style": style, "indent": min(depth, _DEEPEST_INDENT)}
             current |= {"offset": offset} if style == "ordered" and offset > 0 else {}
         current["elements"].append(first)
         if parts:
@@ -92,7 +90,7 @@ def _list(node: Node, depth: int) -> Iterator[Json]:
         yield current
 
 
-def _spans(node: Node, styles: frozenset[str]) -> Iterator[Json]:
+def _spans(node: Node, styles: frozenset[str] = frozenset()) -> Iterator[Json]:
     if node.type in ("softbreak", "hardbreak"):
         yield _text("\n")
     elif not node.children and node.token and node.content:
@@ -110,15 +108,13 @@ def _spans(node: Node, styles: frozenset[str]) -> Iterator[Json]:
             yield _text(f" ({address})")
 
 
-def _aligned(table: Node) -> str:
+def _table(table: Node) -> str:
     rows = [
-        [_joined(list(_spans(cell, frozenset()))) for cell in row.children]
+        [_joined(_spans(cell)) for cell in row.children]
         for part in table.children
         for row in part.children
     ]
-    widths = [min(40, max(map(len, column))) for column in zip(*rows, strict=False)]
-    lines = ("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
-    return "\n".join(lines).rstrip() or "–"
+    return "\n".join(aligned(rows, 40)).rstrip() or "–"
 
 
 def _text(text: str, styles: frozenset[str] = frozenset()) -> Json:
@@ -126,9 +122,9 @@ def _text(text: str, styles: frozenset[str] = frozenset()) -> Json:
     return {"type": "text", "text": text.replace(_ASTERISK, "*")} | style
 
 
-def _holder(kind: str, elements: list[Json]) -> Json:
+def _element(kind: str, elements: list[Json]) -> Json:
     return {"type": f"rich_text_{kind}", "elements": elements}
 
 
-def _joined(spans: list[Json]) -> str:
+def _joined(spans: Iterable[Json]) -> str:
     return "".join(span["text"] for span in spans)

@@ -3,7 +3,7 @@
 from typing import Any
 
 from bot.slack.format import blocks
-from bot.slack.format.text import clip
+from bot.slack.format.text import aligned, clip
 from tools.plans import as_number
 from tools.render.numbers import format_row
 from tools.results import Json, Result
@@ -39,14 +39,8 @@ def classic_table(result: Result, room: int) -> list[Json]:
 
 def text_table(result: Result, room: int) -> list[Json]:
     texts = _texts(result, CLASSIC_ROWS, CLASSIC_COLUMNS, room // 2)  # The rest is for padding.
-    widths = [min(30, max(map(len, column))) for column in zip(*texts, strict=True)]
-    lines = [
-        "  ".join(
-            text.rjust(width) if kind == "number" else text.ljust(width)
-            for text, width, kind in zip(row, widths, result.kinds, strict=False)
-        ).rstrip()
-        for row in texts
-    ]
+    numbers = {place for place, kind in enumerate(result.kinds) if kind == "number"}
+    lines = aligned(texts, 30, right=numbers)
     while sum(len(line) + 1 for line in lines) > room:  # Half a row would be a wrong row.
         del lines[-1], texts[-1]
     return _with_note(blocks.code("\n".join(lines), room), texts, result)

@@ -1,6 +1,7 @@
 """Slack's text format, in and out."""
 
 import re
+from collections.abc import Container, Sequence
 
 _TOKEN = re.compile(r"<([^<>|]*)(?:\|([^<>]*))?>")
 
@@ -11,6 +12,16 @@ def escape(text: str) -> str:
 
 def clip(text: str, most: int) -> str:
     return text if len(text) <= most else text[: most - 1] + "…"
+
+
+def aligned(rows: Sequence[Sequence[str]], widest: int, right: Container[int] = ()) -> list[str]:
+    """A line for each row, in columns padded to at most `widest`. Those in `right` align right."""
+    widths = [min(widest, max(map(len, column))) for column in zip(*rows, strict=False)]
+
+    def padded(place: int, text: str) -> str:
+        return text.rjust(widths[place]) if place in right else text.ljust(widths[place])
+
+    return ["  ".join(map(padded, range(len(widths)), row)).rstrip() for row in rows]
 
 
 def fallback(text: str, most: int = 3_000) -> str:

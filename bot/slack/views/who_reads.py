@@ -8,7 +8,7 @@ from bot.access.preview import previews
 from bot.access.review import readers, targets, why_paused
 from bot.access.wording import audience_in_words, rule_in_force
 from bot.slack.format import blocks
-from bot.slack.format.text import clip, escape, mention
+from bot.slack.format.text import aligned, clip, escape, mention
 from tools.results import Json, Result
 from tools.wording import count, listing, moment, spelt_out
 
@@ -55,8 +55,7 @@ def _first_rows(result: Result) -> Json:
     if not result.rows:
         return blocks.note("No rows.")
     rows = [_cells(row) for row in (result.columns, *result.rows)]
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return blocks.code("\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows))
+    return blocks.code("\n".join(aligned(rows, CELL_CHARACTERS)))
 
 
 def _cells(row: Sequence[object]) -> list[str]:
