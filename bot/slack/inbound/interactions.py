@@ -15,11 +15,11 @@ from bot.agent.directives import MOST_OPTIONS
 from bot.slack.api import Slack
 from bot.slack.format import blocks
 from bot.slack.format.text import clip, fallback
-from bot.slack.views import picker
 from bot.slack.views.access_form import AccessForm
 from bot.slack.views.buttons import AnswerButtons
 from bot.slack.views.commands import SlashCommand
 from bot.slack.views.corrections import CorrectionViews
+from bot.slack.views.grant_inputs import suggest_grantable, suggest_granted
 from bot.slack.views.interaction import NOT_ADMIN, Interaction, WrongInput, done
 from bot.slack.views.requests import DECIDED, RequestViews
 from bot.slack.views.review_list import ReviewForms
@@ -102,8 +102,8 @@ def listen_to_interactions(
         "verify": admins_only(buttons.verify),
     }
     searches: dict[str, Handler] = {
-        "views": admins_only(partial(picker.suggest_grantable, access.grants)),
-        "granted": admins_only(partial(picker.suggest_granted, access.grants)),
+        "views": admins_only(partial(suggest_grantable, access.grants)),
+        "granted": admins_only(partial(suggest_granted, access.grants)),
     }
     for id, handler in clicks.items():
         app.action(id)(_listener(slack, handler))

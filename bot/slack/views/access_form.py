@@ -7,9 +7,14 @@ from bot.access.grants import MAX_NOTES, Grants
 from bot.access.wording import for_admins
 from bot.slack.format import blocks
 from bot.slack.format.text import escape, mention
+from bot.slack.views.grant_inputs import (
+    grant_inputs,
+    granted_names,
+    picked,
+    read_grant_inputs,
+    view_picker,
+)
 from bot.slack.views.interaction import Interaction, done
-from bot.slack.views.picker import granted_names, picked, source_choice, view_picker
-from bot.slack.views.rule_inputs import rule_inputs, ruled_grants
 from bot.state.database import State
 from bot.state.questions import reference
 from bot.state.work import owe_home
@@ -31,13 +36,11 @@ class AccessForm:
     def view(self, holder: str, chosen_source: str = "") -> Json:
         """Views are added and removed rather than listed, since a channel can have thousands."""
         access = self.grants.of(holder)
-        source_input, source = source_choice(self.grants, holder, chosen_source)
+        allowing, source = grant_inputs(self.grants, holder, chosen_source, optional=True)
         options = {kind: blocks.option(label, kind) for kind, label in AUDIENCES}
         parts = [
             blocks.marked(f"{mention(holder)} can read {escape(listing(for_admins(access)))}."),
-            source_input,
-            view_picker("Allow views", "views", source, optional=True),
-            *rule_inputs(),
+            *allowing,
             *([blocks.note(KEEPS_ITS_RULE)] if any(h.has_rule for h in access.holdings) else []),
             *([view_picker("Revoke views", "granted", "", optional=True)] if access.views else []),
             blocks.text_input(
@@ -66,10 +69,7 @@ class AccessForm:
 
     def save_access(self, form: Interaction) -> Json:
         holder, inputs = form.kept["holder"], form.inputs
-        source = self.grants.source(inputs["source"])
-        wanted = picked(inputs["views"], source.catalog()) if inputs.get("views") else []
-        added = [source.resolve(name) for name in wanted]
-        ruled = [Holding(grant) for grant in ruled_grants(source, added, inputs)]
+        source, added, ruled = read_grant_inputs(self.grants, inputs)
         # Only what this admin changed counts, so an old form cannot undo a later change.
         notes = inputs["notes"].strip()
         notes_changed = reference(notes) != form.kept.get("notes")
@@ -78,11 +78,12 @@ class AccessForm:
 
         def edit(access: Access) -> Access:
             held = granted_names(access)
-            gone = [
-                held[name] for name in picked(inputs.get("granted") or [], held) if name in held
-            ]
-            access = self.grants.removing(gone)(access)
-            access = access.replacing(ruled) if ruled else access.adding(source.name, added)
+            revoked = picked(inputs.get("granted") or [], held)
+            access = self.grants.removing([held[name] for name in revoked if name in held])(access)
+            if ruled:
+                access = access.replacing([Holding(grant) for grant in ruled])
+            else:
+                access = access.adding(source, added)
             return replace(
                 access,
                 notes=notes if notes_changed else access.notes,

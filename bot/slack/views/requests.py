@@ -8,15 +8,14 @@ from bot.access.requests import Request, Requests
 from bot.agent.stored_answers import StoredAnswers
 from bot.slack.format import blocks
 from bot.slack.format.text import clip, mention
+from bot.slack.views.grant_inputs import grant_inputs, read_grant_inputs
 from bot.slack.views.interaction import Interaction, done
-from bot.slack.views.picker import picked, source_choice, view_picker
-from bot.slack.views.rule_inputs import rule_inputs, ruled_grants
 from bot.state.database import DAY, State
 from bot.state.work import owe_home
 from tools.errors import SetupError
 from tools.results import Json
 
-DURATIONS = (("A day", "1"), ("A week", "7"), ("For good", "0"))
+DAYS = (blocks.option("A day", "1"), blocks.option("A week", "7"), blocks.option("For good", "0"))
 DECIDED = "Another admin has already decided this request."
 
 
@@ -44,16 +43,12 @@ class RequestViews:
 
     def review_form(self, id: str, chosen_source: str = "") -> Json:
         request = self._undecided(id)
-        source_input, source = source_choice(self.grants, request.question.holder, chosen_source)
-        durations = [blocks.option(label, days) for label, days in DURATIONS]
+        holder = request.question.holder
+        allowing, source = grant_inputs(self.grants, holder, chosen_source, optional=False)
         parts = [
             *request_blocks(request, with_buttons=False),
-            source_input,
-            view_picker("Allow views", "views", source, optional=False),
-            *rule_inputs(),
-            blocks.field(
-                "For", "days", "radio_buttons", options=durations, initial_option=durations[0]
-            ),
+            *allowing,
+            blocks.field("For", "days", "radio_buttons", options=DAYS, initial_option=DAYS[0]),
             blocks.note("Everyone in the channel will be able to query these views."),
         ]
         return blocks.modal(
@@ -65,15 +60,13 @@ class RequestViews:
 
     def approve_request(self, form: Interaction) -> Json:
         request, inputs = self._undecided(form.kept["question"]), form.inputs
-        source = self.grants.source(inputs["source"])
-        names = [source.resolve(name) for name in picked(inputs["views"], source.catalog())]
+        source, names, ruled = read_grant_inputs(self.grants, inputs)
         until = int(self.state.now()) + int(inputs["days"]) * DAY if int(inputs["days"]) else None
-        ruled = ruled_grants(source, names, inputs)
 
         def approval(access: Access) -> Access:
             if ruled:
                 return access.lending(ruled, until)
-            return access.adding(source.name, names, until)
+            return access.adding(source, names, until)
 
         self._decide(request, form.user, approval)
         return done("Access request", "Approved. The question is being answered in its thread.")
