@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
+from typing import Any
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from bot.access.names import is_person
@@ -29,7 +30,7 @@ class SlackDirectory:
         """In doubt it is one, since two bots must never set each other off."""
         if id not in self._is_bot:
             try:
-                user = self.slack.call("users.info", user=id)["user"]
+                user = self._user(id)
             except SlackRefused:
                 return True
             self._is_bot[id] = bool(user.get("is_bot", True) or user.get("is_app_user"))
@@ -37,14 +38,11 @@ class SlackDirectory:
 
     def person(self, id: str, *, hurry: bool = False) -> Person:
         with _or_unknown():
-            found = self.slack.call(
-                "users.info", retry_seconds=0 if hurry else RETRY_SECONDS, user=id
-            )
-            return self.read_person(found["user"])
+            return self.read_person(self._user(id, 0 if hurry else RETRY_SECONDS))
 
     def is_active(self, id: str) -> bool:
         with _or_unknown():
-            user = self.slack.call("users.info", retry_seconds=5, user=id)["user"]
+            user = self._user(id, retry_seconds=5)
         return not (user.get("deleted") or user.get("is_bot"))
 
     def people(self, ids: Collection[str], *, shared: bool) -> Iterator[list[Person]]:
@@ -56,9 +54,7 @@ class SlackDirectory:
 
     def everyone(self) -> list[Person]:
         with _or_unknown():
-            users = self.slack.pages(
-                "users.list", "members", retry_seconds=RETRY_SECONDS, limit=1_000
-            )
+            users = self._all("users.list", "members", limit=1_000)
             return [self.read_person(user) for user in users]
 
     def kind(self, channel: str) -> ChannelKind:
@@ -72,12 +68,7 @@ class SlackDirectory:
 
     def members(self, channel: str) -> list[str]:
         with _or_unknown():
-            method = "conversations.members"
-            return list(
-                self.slack.pages(
-                    method, "members", retry_seconds=RETRY_SECONDS, channel=channel, limit=1_000
-                )
-            )
+            return list(self._all("conversations.members", "members", channel=channel, limit=1_000))
 
     def read_person(self, user: Json) -> Person:
         me = self.slack.me
@@ -152,14 +143,18 @@ class SlackDirectory:
     def _name(self, id: str) -> str:
         if not is_person(id):
             return f"#{self.slack.call('conversations.info', channel=id)['channel']['name']}"
-        user = self.slack.call("users.info", user=id)["user"]
+        user = self._user(id)
         return f"@{user.get('real_name') or user['name']}"
 
     def _channels(self) -> Iterator[Json]:
         kinds = "public_channel,private_channel"
-        return self.slack.pages(
-            "conversations.list", "channels", retry_seconds=RETRY_SECONDS, types=kinds, limit=999
-        )
+        return self._all("conversations.list", "channels", types=kinds, limit=999)
+
+    def _user(self, id: str, retry_seconds: float = 0) -> Json:
+        return dict(self.slack.call("users.info", retry_seconds=retry_seconds, user=id)["user"])
+
+    def _all(self, method: str, key: str, **arguments: Any) -> Iterator[Any]:
+        return self.slack.pages(method, key, retry_seconds=RETRY_SECONDS, **arguments)
 
 
 def _remark(message: Json) -> Remark:

@@ -35,7 +35,7 @@ class UserLookup:
         self._unlisted_are_outsiders = unlisted_are_outsiders
         self._at_once = AT_ONCE
         self._singles_at = self._pages_at = 0.0  # When each may next be asked for.
-        self._pages_pay = len(ids) > MOST_WITHOUT_PAGES
+        self._prefer_pages = len(ids) > MOST_WITHOUT_PAGES
         self._cursor: str | None = None
 
     def batches(self) -> Iterator[list[Json]]:
@@ -45,7 +45,7 @@ class UserLookup:
             now = time.monotonic()
             if now > min(started + MOST_SECONDS, progressed + RETRY_SECONDS):
                 raise EffectUnknown("users.info took too long")
-            if self._pages_at <= now and (self._pages_pay or self._singles_at > now):
+            if self._pages_at <= now and (self._prefer_pages or self._singles_at > now):
                 users = self._page()
             elif self._singles_at <= now:
                 users = self._singles()
@@ -81,7 +81,7 @@ class UserLookup:
             return []
         users = [user for user in page["members"] if user["id"] in self._missing]
         self._missing -= {user["id"] for user in users}
-        self._pages_pay, self._cursor = len(users) >= WORTH_A_PAGE, next_cursor(page)
+        self._prefer_pages, self._cursor = len(users) >= WORTH_A_PAGE, next_cursor(page)
         if not self._cursor:
             self._pages_at = math.inf
             if self._unlisted_are_outsiders:

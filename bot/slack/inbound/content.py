@@ -30,7 +30,7 @@ def read_message(message: Json) -> tuple[str, Content]:
         reader.attachment(attachment)
     for file in message.get("files") or []:
         reader.file(file)
-    return text, Content(quotes=reader.quotes, shared=reader.shared, unread=reader.unread)
+    return text, reader.content
 
 
 def forwarded_text(message: Json) -> str:
@@ -40,16 +40,14 @@ def forwarded_text(message: Json) -> str:
 
 class _Reader:
     def __init__(self, message: Json) -> None:
-        self._origin = {"ts": message.get("ts", ""), "user": message.get("user") or ""}
-        self.quotes: list[str] = []
-        self.shared: list[Shared] = []
-        self.unread: list[str] = []
+        self._ts, self._user = message.get("ts", ""), message.get("user") or ""
+        self.content = Content()
 
     def quote(self, text: str) -> None:
-        if text and len(self.quotes) >= MOST_QUOTES:
+        if text and len(self.content.quotes) >= MOST_QUOTES:
             self._skip(f"quotations after the first {MOST_QUOTES}")
         elif text:
-            self.quotes.append(clip(text, QUOTE_CHARACTERS))
+            self.content.quotes.append(clip(text, QUOTE_CHARACTERS))
             if len(text) > QUOTE_CHARACTERS:
                 self._skip(f"a quotation past its first {QUOTE_CHARACTERS:,} characters")
 
@@ -62,10 +60,10 @@ class _Reader:
         for inner in card.get("message_blocks") or []:
             blocks += inner.get("message", {}).get("blocks") or []
         repeats = bool(card.get("text")) and _is_forwarded(card)
-        before = len(self.shared)
+        before = len(self.content.shared)
         lines.append(self.blocks([b for b in blocks if not (repeats and b["type"] == "rich_text")]))
         text = "\n".join(filter(None, lines))
-        has_table = len(self.shared) > before
+        has_table = len(self.content.shared) > before
         self.quote(text or ("" if has_table else as_typed(card.get("fallback") or "")))
         if card.get("image_url") or card.get("video_url") or card.get("video_html"):
             self._skip("an image or video")
@@ -83,9 +81,7 @@ class _Reader:
         elif is_table(name) or mode == "file_access":  # Slack Connect gives only an id.
             address = file.get("url_private_download") or file.get("url_private") or ""
             size = file.get("size") or 0
-            self.shared.append(
-                Shared(key=file["id"], name=name, address=address, size=size, **self._origin)
-            )
+            self._share(key=file["id"], name=name, address=address, size=size)
         else:
             self._skip(name)
 
@@ -107,10 +103,8 @@ class _Reader:
         text = io.StringIO()
         cells = ([self._cell(cell) for cell in row] for row in rows)
         csv.writer(text, delimiter="\t", lineterminator="\n").writerows(cells)
-        key = f"{self._origin['ts']}:{len(self.shared)}"
-        self.shared.append(
-            Shared(key=key, name="pasted.tsv", pasted=text.getvalue(), **self._origin)
-        )
+        key = f"{self._ts}:{len(self.content.shared)}"
+        self._share(key=key, name="pasted.tsv", pasted=text.getvalue())
         self.quote(clip(text.getvalue().rstrip(), TABLE_CHARACTERS))
 
     def _cell(self, cell: Any) -> str:
@@ -138,9 +132,12 @@ class _Reader:
         named = ("user_id", "channel_id", "usergroup_id", "range", "name", "fallback")
         return text or url or next((str(part[name]) for name in named if part.get(name)), "")
 
+    def _share(self, **fields: Any) -> None:
+        self.content.shared.append(Shared(ts=self._ts, user=self._user, **fields))
+
     def _skip(self, what: str) -> None:
-        if what not in self.unread:
-            self.unread.append(what)
+        if what not in self.content.unread:
+            self.content.unread.append(what)
 
 
 def _is_forwarded(card: Json) -> bool:

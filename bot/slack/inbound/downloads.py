@@ -71,9 +71,5 @@ class Downloads:
         asked, api = parse_url(url), parse_url(self.slack.url)
         host = (api.host or "").removeprefix("www.")
         wanted = f"files.{host}" if host in ("slack.com", "slack-gov.com") else api.host
-        return (asked.scheme, asked.auth, asked.host, asked.port) == (
-            api.scheme,
-            None,
-            wanted,
-            api.port,
-        )
+        is_there = (asked.scheme, asked.host, asked.port) == (api.scheme, wanted, api.port)
+        return is_there and asked.auth is None
