@@ -80,11 +80,8 @@ class Schedules:
             next_run_at=self._next(plan),
         )
         if same := self.get(schedule.id):
-            state = (
-                "That is already scheduled"
-                if same.next_run_at
-                else "That schedule exists, and is paused"
-            )
+            paused = not same.next_run_at
+            state = "That schedule exists, and is paused" if paused else "That is already scheduled"
             raise SetupError(f"{state}. To change it, {WHERE_LISTED}.")
         here = sa.select(sa.func.count()).where(schedules.c.channel == question.channel)
         with self.state.begin(lock="schedules") as connection:
@@ -121,6 +118,10 @@ class Schedules:
             return schedule.paused_because
         if paused := why_paused(self.gate.audiences, self.gate.grants.of(schedule.holder)):
             return f"The channel is shown no data: {paused}."
+        return self.why_denied(schedule)
+
+    def why_denied(self, schedule: Schedule) -> str:
+        """Empty unless the gate refuses the grants that it needs."""
         try:
             self.gate.open(AtTerminal(schedule.holder), schedule.plan.grants)
         except AccessDenied as denied:
@@ -128,13 +129,6 @@ class Schedules:
         except ToolError:  # It will be tried until the source is back.
             pass
         return ""
-
-    def is_revoked(self, schedule: Schedule) -> bool:
-        try:
-            self.gate.open(AtTerminal(schedule.holder), schedule.plan.grants)
-        except (AccessDenied, ToolError) as error:
-            return isinstance(error, AccessDenied)
-        return False
 
     def owned(self, id: str, by: str, *, admin: bool) -> Schedule:
         schedule = self.get(id)
@@ -149,39 +143,33 @@ class Schedules:
         values: dict[str, Any] = {"plan": plan.model_dump(mode="json")}
         if (plan.sql, plan.condition) != (schedule.plan.sql, schedule.plan.condition):
             values |= {"last_report": None, "firing": False, "failures": 0, "run_state": {}}
-        if schedule.next_run_at or schedule.was_paused_by_failures:
-            values |= {"next_run_at": self._next(plan), "paused_because": ""}
         with self.state.begin(lock="schedules") as connection:
             self.update(connection, schedule.id, **values)
-            self.audit(
-                connection,
-                schedule.model_copy(update={"plan": plan}),
-                by,
-                "edited",
-                plan.in_words(),
-            )
+            edited = schedule.model_copy(update={"plan": plan})
+            if schedule.next_run_at or schedule.was_paused_by_failures:
+                self._resume(connection, edited)
+            self.audit(connection, edited, by, "edited", plan.in_words())
             self._tell_if_not_owner(connection, schedule, by, "edited")
 
     def mended(self, connection: sa.Connection, id: str) -> None:
         """Its SQL fits the source again."""
         if (schedule := self.load(connection, id)) and schedule.run_state.misfit:
-            state = schedule.run_state.model_copy(update={"failing": "", "misfit": False})
-            self.update(connection, id, failures=0, run_state=state.model_dump())
+            self.clear_failures(connection, id, schedule.run_state)
             if schedule.was_paused_by_failures:
-                self.update(
-                    connection, id, next_run_at=self._next(schedule.plan), paused_because=""
-                )
+                self._resume(connection, schedule)
+
+    def clear_failures(self, connection: sa.Connection, id: str, state: RunState) -> None:
+        state = state.model_copy(update={"failing": "", "misfit": False})
+        self.update(connection, id, failures=0, run_state=state.model_dump())
 
     def act(self, id: str, action: Action, by: str, *, admin: bool) -> None:
         schedule = self.owned(id, by, admin=admin)
         with self.state.begin(lock="schedules") as connection:
             if action == "pause":
-                self.update(
-                    connection, id, next_run_at=None, paused_because="That was done by hand."
-                )
+                self._pause(connection, id, "That was done by hand.")
             elif action == "resume":
-                resumed = {"next_run_at": self._next(schedule.plan), "paused_because": ""}
-                self.update(connection, id, failures=0, **resumed)
+                self.update(connection, id, failures=0)
+                self._resume(connection, schedule)
             elif action == "run":
                 self._owe_run(connection, id, by_hand=True)
             else:
@@ -219,7 +207,7 @@ class Schedules:
         elif failure.kind == "denied" or failures >= MOST_FAILURES:
             if failure.kind == "broken":
                 why = f"{IT_FAILED} {failures} times in a row. {why}"
-            self.update(connection, schedule.id, next_run_at=None, paused_because=why)
+            self._pause(connection, schedule.id, why)
             self.audit(connection, schedule, schedule.owner, "paused", why)
             tell = tell or not failure.misfit
         if tell:
@@ -251,6 +239,13 @@ class Schedules:
         if by != schedule.owner:
             what = {"title": schedule.plan.title, "holder": schedule.holder, "done": done}
             add_work(connection, "tell_of_change", owner=schedule.owner, by=by, **what)
+
+    def _pause(self, connection: sa.Connection, id: str, why: str) -> None:
+        self.update(connection, id, next_run_at=None, paused_because=why)
+
+    def _resume(self, connection: sa.Connection, schedule: Schedule) -> None:
+        due = self._next(schedule.plan)
+        self.update(connection, schedule.id, next_run_at=due, paused_because="")
 
     def _next(self, plan: Plan) -> float:
         return next(plan.runs_after(self.state.now())).timestamp()

@@ -101,7 +101,7 @@ class Fitting:
         subject = f'The schedule "{plan.title}"'
         fit = Fit(schedule.holder, plan.source, f"schedule:{id}", subject, fix, schedule.owner, id)
         grants = self.grants.current(schedule.holder).by_source.get(plan.source, frozenset())
-        if self.schedules.is_revoked(schedule):  # Its owner hears of that when it is paused.
+        if self.schedules.why_denied(schedule):  # Its owner hears of that when it is paused.
             return fit
         return replace(fit, fault=self._fault(plan.source, grants, plan.sql, readable))
 
@@ -144,14 +144,11 @@ def _context(
         yield fit(f"description:{view}", f'The description of "{view}"', {view: columns})
     for definition in written.definitions:
         if granted.issuperset(definition.views):
-            named = {
-                view: set(
-                    re.findall(
-                        rf"\b{re.escape(view.rpartition('.')[2])}\.(\w+)", definition.meaning
-                    )
-                )
-                for view in definition.views
-            }
-            yield fit(
-                f"definition:{definition.term}", f'The definition of "{definition.term}"', named
-            )
+            term, meaning = definition.term, definition.meaning
+            named = {view: _columns_named(view, meaning) for view in definition.views}
+            yield fit(f"definition:{term}", f'The definition of "{term}"', named)
+
+
+def _columns_named(view: str, text: str) -> set[str]:
+    """Those that the text writes as VIEW.COLUMN."""
+    return set(re.findall(rf"\b{re.escape(view.rpartition('.')[2])}\.(\w+)", text))

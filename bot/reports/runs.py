@@ -1,12 +1,11 @@
 """Runs schedules, and notes how each run ended."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import sqlalchemy as sa
 
 from bot.access.gate import AccessDenied
-from bot.access.schedules import RunFailure, Schedule, Schedules
+from bot.access.schedules import RunFailure, Schedules
 from bot.agent.tool_runner import ToolRunner
 from bot.reports.lateness import RETRY_SECONDS
 from bot.reports.occurrence import Misfit, Occurrence, Report
@@ -50,42 +49,28 @@ class Reports:
         if failure:
             schedules.failed(connection, found, failure, tell=by_hand)
         elif report.question:
-            self._note_success(connection, found, report, by_hand)
-            waits = report.run_state.waiting_since and not ts
-            schedules.audit(
-                connection,
-                found,
-                found.owner,
-                "posted" if ts else "waiting" if waits else "checked",
-            )
+            schedules.clear_failures(connection, schedule, report.run_state)
+            schedules.update(connection, schedule, firing=report.firing)
+            waits = report.run_state.waiting_since
+            if waits and found.next_run_at and not by_hand:
+                soon = min(found.next_run_at, self.state.now() + RETRY_SECONDS)
+                schedules.update(connection, schedule, next_run_at=soon)
+            ending = "posted" if ts else "waiting" if waits else "checked"
+            schedules.audit(connection, found, found.owner, ending)
             if ts:
                 move_to_thread(connection, report.question, ts)
             if ts and report.is_base and not by_hand:
                 schedules.update(connection, schedule, last_report=report.question.id)
-
-    def _note_success(
-        self, connection: sa.Connection, found: Schedule, report: Report, by_hand: bool
-    ) -> None:
-        state = report.run_state.model_copy(update={"failing": "", "misfit": False})
-        values: dict[str, Any] = {
-            "failures": 0,
-            "firing": report.firing,
-            "run_state": state.model_dump(),
-        }
-        if state.waiting_since and found.next_run_at and not by_hand:
-            values["next_run_at"] = min(found.next_run_at, self.state.now() + RETRY_SECONDS)
-        self.schedules.update(connection, found.id, **values)
 
 
 def failed_report(error: AccessDenied | ToolError) -> Report:
     cause = error.reason if isinstance(error, AccessDenied) else error.kind
     if cause in ("down", "absent", "unknown_audience"):
         return Report(failure=RunFailure(why=str(error), kind="passing"))
-    denied = isinstance(error, AccessDenied)
-    kind, misfit = "denied" if denied else "broken", isinstance(error, Misfit)
-    return Report(
-        failure=RunFailure.model_validate({"why": str(error), "kind": kind, "misfit": misfit})
-    )
+    if isinstance(error, AccessDenied):
+        return Report(failure=RunFailure(why=str(error), kind="denied"))
+    misfit = isinstance(error, Misfit)
+    return Report(failure=RunFailure(why=str(error), kind="broken", misfit=misfit))
 
 
 def crashed_report() -> Report:

@@ -52,16 +52,9 @@ class Teaching:
         permit = self.tools.gate.open(AtTerminal(asked.holder), outcome.grants)
         if not (scope := permit.scopes.get(source)):
             raise permit.down.get(source) or SetupError("That source is no longer granted there.")
-        self.tools.context.catalog(scope).probe(sql, LIMITS)
-        query = self.verified.prepare(
-            self.tools.context.catalog(scope),
-            question,
-            sql,
-            by,
-            outcome.grants,
-            None,
-            only_for_eval,
-        )
+        catalog, grants = self.tools.context.catalog(scope), outcome.grants
+        catalog.probe(sql, LIMITS)
+        query = self.verified.prepare(catalog, question, sql, by, grants, None, only_for_eval)
         if only_for_eval and not query.replayable:
             raise SetupError("Its dates would not move with the calendar. Name the period in full.")
         self.verified.add([query], by)
