@@ -59,10 +59,7 @@ class Access:
     @property
     def views(self) -> Mapping[str, float | None]:
         """Each name, in whichever source, with when it can no longer be read."""
-        return {
-            view: max(holdings, key=lambda one: one.end).until
-            for (_, view), holdings in self.by_view().items()
-        }
+        return {view: longest(holdings).until for (_, view), holdings in self.by_view().items()}
 
     @property
     def sources(self) -> list[str]:
@@ -95,13 +92,13 @@ class Access:
         held, added = self.by_view(), []
         for name in dict.fromkeys(names):
             standing = held.get((source, name), [])
-            last = max(standing, key=lambda one: one.end, default=None)
+            last = longest(standing) if standing else None
             new = Holding(last.grant if last else Grant(source=source, view=name), until)
             if not last or last.end < new.end:
                 added += [*(one for one in standing if one is not last), new]
         return self.replacing(added)
 
-    def lending(self, grants: Iterable[Grant], until: float | None) -> "Access":
+    def overriding(self, grants: Iterable[Grant], until: float | None) -> "Access":
         """These count until then, and what stood before counts again afterwards."""
         held, added = self.by_view(), []
         for grant in grants:
@@ -113,6 +110,10 @@ class Access:
 
 
 Edit = Callable[[Access], Access]
+
+
+def longest(holdings: Iterable[Holding]) -> Holding:
+    return max(holdings, key=lambda one: one.end)
 
 
 def is_pattern(name: str) -> bool:

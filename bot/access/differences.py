@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from bot.access.changes import Access, Holding, Key
+from bot.access.changes import Access, Holding, Key, longest
 from bot.access.wording import from_source, role_in_words, terms
 from tools.sources.grants import Rule
 from tools.wording import listing, moment
@@ -69,7 +69,7 @@ def _of_view(source: str, old: list[Holding], new: list[Holding]) -> Change | No
     if old and len({one.grant.rule for one in old + new}) > 1:
         what = "widened" if widens else "narrowed"
         return replace(change, what=what, private=f"now {terms(new)}; was {terms(old)}")
-    last = max(new, key=lambda one: one.end)
+    last = longest(new)
     detail = f"until {moment(last.until)}" if last.until else ""
     if any(one.has_rule for one in new):
         rules = terms(new) if len(new) > 1 else last.grant.rule.in_words()

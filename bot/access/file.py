@@ -160,17 +160,14 @@ def _with_entry(access: Access, entry: ChannelEntry, standing: Access, now: floa
             given.append(one)
         elif one.key not in held or one.end <= now:
             for old in was.get(one.key, []):
-                given.append(replace(old, role="", until=min(old, one, key=_end).until))
+                sooner = old if old.end <= one.end else one
+                given.append(replace(old, role="", until=sooner.until))
     access = access.replacing(given)
     access = access.holding(one for one in access.holdings if one.end > now)
     if entry.audience is not None:
         guests, external = "guests" in entry.audience, "external" in entry.audience
         access = replace(access, guests=guests, external=external)
     return access if entry.notes is None else replace(access, notes=entry.notes)
-
-
-def _end(holding: Holding) -> float:
-    return holding.end
 
 
 def _of_roles(before: dict[str, Role], after: dict[str, Role]) -> list[str]:

@@ -65,7 +65,7 @@ def targets(grants: Grants, typed: str, source: str = "") -> list[Target]:
 
 
 def readers(grants: Grants, wanted: list[Target]) -> list[Reader]:
-    return [reader for access in grants.all() for reader in _readings(grants, access, wanted)]
+    return [reader for access in grants.all() for reader in _as_reader(grants, access, wanted)]
 
 
 def closed_views(grants: Grants, access: Access) -> dict[Key, str]:
@@ -84,7 +84,7 @@ def why_paused(audiences: Audiences, access: Access) -> str:
     return f"it {why}" if seen and (why := seen.why_paused(access)) else ""
 
 
-def _readings(grants: Grants, access: Access, wanted: list[Target]) -> Iterator[Reader]:
+def _as_reader(grants: Grants, access: Access, wanted: list[Target]) -> Iterator[Reader]:
     granted, scopes = in_force(access), dict[str, Scope]()
     for target in wanted:
         name = target.source.name
@@ -94,10 +94,10 @@ def _readings(grants: Grants, access: Access, wanted: list[Target]) -> Iterator[
         relation, closed = scope.relations.get(target.view), scope.broken.get(target.view, "")
         columns = [column.name for column in relation.columns] if relation else []
         if target.column in columns if target.column else relation or closed:
-            yield Reader(access, target, _behind(grants, access, target), columns, closed)
+            yield Reader(access, target, _holdings_of(grants, access, target), columns, closed)
 
 
-def _behind(grants: Grants, access: Access, target: Target) -> list[Holding]:
+def _holdings_of(grants: Grants, access: Access, target: Target) -> list[Holding]:
     key = target.source.name, target.view
     own = [one for one in access.holdings if one.key == key] or [
         one  # A grant follows a view that is renamed to another case.

@@ -24,12 +24,7 @@ def usage(state: State, since: float, by: Sequence[str] = ("channel",)) -> list[
     groups = defaultdict(list)
     for row in state.read(sa.select(*columns).where(counted, audit.c.at >= since)):
         month = f"{datetime.fromtimestamp(row['at'], UTC):%Y-%m}"
-        keys = {
-            "channel": row["channel"],
-            "person": row["user"],
-            "month": month,
-            "token": row["token"],
-        }
+        keys = {**row, "person": row["user"], "month": month}
         groups[tuple((name, keys[name]) for name in by)].append(row)
     totals = [dict(key) | _totals(rows) for key, rows in groups.items()]
     return sorted(totals, key=lambda one: (one.get("month"), one["questions"]), reverse=True)

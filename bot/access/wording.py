@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from bot.access.changes import Access, Holding, Values
+from bot.access.changes import Access, Holding, Values, longest
 from bot.access.names import is_person
 from bot.state.questions import TERMINAL
 from tools.wording import moment
@@ -17,7 +17,7 @@ def from_source(source: str) -> str:
 def for_members(access: Access) -> list[str]:
     lines = []
     for (source, view), holdings in access.by_view().items():
-        until = max(holdings, key=lambda one: one.end).until
+        until = longest(holdings).until
         lines.append(view + from_source(source) + (f" (until {moment(until)})" if until else ""))
     return lines
 

@@ -65,7 +65,7 @@ class RequestViews:
 
         def approval(access: Access) -> Access:
             if ruled:
-                return access.lending(ruled, until)
+                return access.overriding(ruled, until)
             return access.adding(source, names, until)
 
         self._decide(request, form.user, approval)
