@@ -1,6 +1,5 @@
 """Which handler each click, form and command gets, and which are for admins alone."""
 
-import json
 import logging
 from collections.abc import Callable
 from concurrent.futures import Future, wait
@@ -20,7 +19,7 @@ from bot.slack.views.buttons import AnswerButtons
 from bot.slack.views.commands import SlashCommand
 from bot.slack.views.corrections import CorrectionViews
 from bot.slack.views.grant_inputs import suggest_grantable, suggest_granted
-from bot.slack.views.interaction import NOT_ADMIN, Interaction, WrongInput, done
+from bot.slack.views.interaction import NOT_ADMIN, Interaction, WrongInput, done, respond
 from bot.slack.views.requests import DECIDED, RequestViews
 from bot.slack.views.review_list import ReviewForms
 from bot.slack.views.schedule_list import ScheduleList
@@ -125,9 +124,8 @@ def listen_to_command(app: App, slash: SlashCommand) -> None:
         if parts:
             text = (parts[0].get("text") or parts[0]["elements"][0])["text"]
             is_escaped = parts[0].get("text", {}).get("type") == "mrkdwn"
-            reply = json.dumps({"text": text if is_escaped else fallback(text), "blocks": parts})
-            # Bolt's `respond` has proxy settings of its own, and no deadline for the whole call.
-            slash.slack.send_to(command["response_url"], reply.encode(), "application/json")
+            reply = {"text": text if is_escaped else fallback(text), "blocks": parts}
+            respond(slash.slack, command["response_url"], reply)
 
     # Acknowledged first: checking names can mean waiting for the database.
     app.command("/datadesk")(ack=lambda ack: ack(), lazy=[run])

@@ -67,9 +67,7 @@ class Interaction:
     def replace_message(self, text: str, parts: list[Json]) -> None:
         reply = {"replace_original": True, "text": fallback(text), "blocks": parts}
         with suppress(SlackFailure):
-            self.slack.send_to(
-                self.body["response_url"], json.dumps(reply).encode(), "application/json"
-            )
+            respond(self.slack, self.body["response_url"], reply)
 
     def open_modal(self, view: Json) -> str:
         """Gives the modal's id."""
@@ -92,6 +90,11 @@ class Interaction:
             tell_privately(self.slack, self.channel, thread_ts, self.user, text)
         else:
             self.open_modal(blocks.message_modal(text))
+
+
+def respond(slack: Slack, response_url: str, reply: Json) -> None:
+    """Bolt's `respond` has proxy settings of its own, and no deadline for the whole call."""
+    slack.send_to(response_url, json.dumps(reply).encode(), "application/json")
 
 
 def tell_privately(slack: Slack, channel: str, thread_ts: str | None, user: str, text: str) -> None:
