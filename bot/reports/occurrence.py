@@ -141,7 +141,8 @@ class Occurrence:
             why = f"{condition.column} has no value" if result.rows else "no rows matched"
             report.is_base = False
             is_news = self._first_failure_to_check() or self._by_hand
-            return f"Could not check: {title}. I cannot tell if {condition}: {why}." * is_news
+            text = f"Could not check: {title}. I cannot tell if {condition}: {why}."
+            return text if is_news else ""
         was_firing, was_unchecked = report.firing, report.run_state.unchecked
         report.firing, report.run_state.unchecked = holds, False
         if holds == was_firing and not (self._by_hand or was_unchecked):

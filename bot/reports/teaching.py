@@ -77,7 +77,7 @@ class Teaching:
         with state.begin(lock="review") as connection:
             waiting = {user: id for id, user in sorted(feedback.settle(connection, ids))}
             audit.record(connection, entry)
-            for user, id in waiting.items() if helps else ():
+            for user, id in waiting.items() if helps else ():  # Nobody is told of a dismissal.
                 add_work(connection, "tell_of_lesson", user=user, question=id, by=by, done=done)
 
     def _is_helped(self, holder: str, helps: Callable[[Permit], bool]) -> bool:

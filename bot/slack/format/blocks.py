@@ -1,4 +1,4 @@
-"""Block Kit's parts, cut to Slack's limits. Only `marked` reads markup; all else is plain text."""
+"""Block Kit's parts, cut to Slack's limits. Only `mrkdwn` reads markup; all else is plain text."""
 
 import json
 from collections.abc import Sequence
@@ -18,9 +18,9 @@ def section(text: str) -> Json:
     return {"type": "section", "text": plain(text)}
 
 
-def marked(mrkdwn: str, accessory: Json | None = None) -> Json:
+def mrkdwn(markup: str, accessory: Json | None = None) -> Json:
     """The caller escapes whatever it did not write itself."""
-    text = {"type": "mrkdwn", "text": clip(mrkdwn, 3_000), "verbatim": True}
+    text = {"type": "mrkdwn", "text": clip(markup, 3_000), "verbatim": True}
     return {"type": "section", "text": text} | ({"accessory": accessory} if accessory else {})
 
 

@@ -39,7 +39,7 @@ def final_reply(question: Question, outcome: Outcome, verifier: str = "") -> Dra
         notes.insert(0, SHORTENED)
     text += "".join(f"\n• {label}" for label in option_labels(outcome))
 
-    traced = _traced(outcome)
+    traced = _origins_note(outcome)
     room = MESSAGE_CHARACTERS - len(text) - len(footer) - len(traced)
     parts = [body, *_options(question, outcome)]
     if outcome.proposals:
@@ -92,7 +92,7 @@ def _within(notes: list[str], room: int) -> list[str]:
     return [clip("\n".join(clip(note, share) for note in notes), room)]
 
 
-def _traced(outcome: Outcome) -> str:
+def _origins_note(outcome: Outcome) -> str:
     """Where each figure comes from, as far as that fits. Show SQL has them all."""
     lines, left = origins(outcome), 0
     while sum(len(line) + 1 for line in lines) > ORIGIN_CHARACTERS:

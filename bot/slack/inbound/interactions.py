@@ -54,35 +54,35 @@ def listen_to_interactions(
     admins_only = partial(_admins_only, people)
     clicks: dict[str, Handler] = {
         "stop": buttons.stop,
-        "show_sql": _opening(buttons.sql_form),
+        "show_sql": _slow_form(buttons.sql_form),
         "download_csv": buttons.download_csv,
         **{f"choose_option_{place}": buttons.choose_option for place in range(MOST_OPTIONS)},
         "rate_good": buttons.rate_good,
         "rate_bad": buttons.rate_bad,
         "open_request": requests.open_request,
-        "open_schedule": _opening(schedules.schedule_form),
+        "open_schedule": _slow_form(schedules.schedule_form),
         "confirm_schedule": schedules.confirm_schedule,
         "schedule_pause": partial(listed.manage, "pause"),
         "schedule_resume": partial(listed.manage, "resume"),
         "schedule_run": partial(listed.manage, "run"),
         "schedule_delete": partial(listed.manage, "delete"),
-        "schedule_edit": _opening(listed.edit_form),
+        "schedule_edit": _slow_form(listed.edit_form),
         "rerun": corrections.rerun,
         "open_amend": admins_only(corrections.open_form),
         "post_corrections": admins_only(corrections.post_corrections),
-        "open_definition": admins_only(_opening(review.definition_form)),
-        "open_verified": admins_only(_opening(partial(review.query_form, False))),
-        "open_case": admins_only(_opening(partial(review.query_form, True))),
+        "open_definition": admins_only(_slow_form(review.definition_form)),
+        "open_verified": admins_only(_slow_form(partial(review.query_form, False))),
+        "open_case": admins_only(_slow_form(partial(review.query_form, True))),
         "dismiss_item": admins_only(review.dismiss),
         "list_verified": admins_only(verified.open),
         "remove_verified": admins_only(verified.remove),
         "open_access": admins_only(access.open_access),
         "review_request": admins_only(requests.review_request),
         "decline_request": admins_only(requests.decline_request),
-        "open_token": _opening(tokens.token_form),
+        "open_token": _slow_form(tokens.token_form),
         "revoke_token": tokens.revoke,
-        "open_revoke": admins_only(_opening(tokens.revoke_form)),
-        "open_token_holders": admins_only(_opening(tokens.holders_form)),
+        "open_revoke": admins_only(_slow_form(tokens.revoke_form)),
+        "open_token_holders": admins_only(_slow_form(tokens.holders_form)),
         "source": admins_only(partial(_change_source, access, requests)),
     }
     forms: dict[str, Handler] = {
@@ -140,7 +140,7 @@ def _admins_only(people: People, handler: Handler) -> Handler:
     return checked
 
 
-def _opening(build: Callable[[Interaction], Json]) -> Handler:
+def _slow_form(build: Callable[[Interaction], Json]) -> Handler:
     """For a form that needs the audience checked. Slack lets a click open one for only 3 s."""
 
     def open_form(click: Interaction) -> None:

@@ -97,7 +97,7 @@ class CorrectionPoster:
         post = load_post(state, f"answer:{id}") or load_post(state, f"report:{id}")
         if not (correction and post and post.ts):
             return
-        plain = [blocks.marked(f"⚠ This answer was {correction.kind}.")]
+        plain = [blocks.mrkdwn(f"⚠ This answer was {correction.kind}.")]
         try:
             self.corrections.answers.check(question, outcome)
             attempts = [[_banner(correction), *final_reply(question, outcome).blocks], plain]
@@ -116,7 +116,7 @@ class CorrectionPoster:
 def _banner(correction: Correction, about: Question | None = None) -> Json:
     who = mention(correction.by) if is_person(correction.by) else "an admin"
     which = escape(f'The answer to "{clip(about.text, 100)}"') if about else "This answer"
-    return blocks.marked(
+    return blocks.mrkdwn(
         f"⚠ *{which} was {correction.kind}* by {who}. {escape(clip(correction.text, 2_000))}"
     )
 
@@ -124,7 +124,7 @@ def _banner(correction: Correction, about: Question | None = None) -> Json:
 def _findings(found: Recheck) -> list[Json]:
     listed = found.listed()
     parts = [
-        blocks.marked(
+        blocks.mrkdwn(
             f"{mention(one.holder)}, " + escape(f'"{clip(one.text, 100)}"\n{clip(text, 400)}')
         )
         for one, text in listed[:MOST_LISTED]
@@ -137,4 +137,4 @@ def _findings(found: Recheck) -> list[Json]:
 def _draft(heading: str, parts: list[Json]) -> Draft:
     texts = [part["text"] for part in parts if "text" in part]
     lines = [one["text"] if one["type"] == "mrkdwn" else escape(one["text"]) for one in texts]
-    return Draft(clip("\n".join([heading, *lines]), 3_000), [blocks.marked(heading), *parts])
+    return Draft(clip("\n".join([heading, *lines]), 3_000), [blocks.mrkdwn(heading), *parts])

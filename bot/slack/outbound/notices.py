@@ -47,7 +47,7 @@ class Notices:
         if holder == TERMINAL:  # Slack would take the word for a channel's name.
             return
         text = f"{mention(by)} changed what can be queried here{self._listed(holder, changes)}."
-        self._post(self.key, holder, [blocks.marked(text)])
+        self._post(self.key, holder, [blocks.mrkdwn(text)])
 
     def tell_of_pause(self, holder: str) -> None:
         access = self.gate.grants.of(holder)
@@ -58,21 +58,22 @@ class Notices:
         except AccessDenied as refusal:
             if refusal.reason == "audience":
                 edit = blocks.button("Edit access", "open_access", holder)
-                self._tell_admins(self.key, [blocks.marked(f"{mention(holder)}: {refusal}", edit)])
+                self._tell_admins(self.key, [blocks.mrkdwn(f"{mention(holder)}: {refusal}", edit)])
 
     def tell_of_breakage(self, holder: str, lines: list[tuple[str, str]]) -> None:
         """Admins hear every line. Anyone else hears of what they own."""
         admins, where = self.people.admins(), f"In {mention(holder)}:\n" if holder else ""
         for person in dict.fromkeys([*admins, *(owner for owner, _ in lines if is_person(owner))]):
             theirs = [escape(line) for owner, line in lines if person in (*admins, owner)]
-            more = [f"And {len(theirs) - MOST_LINES} more. See: datadesk doctor"]
-            texts = [where + theirs[0], *theirs[1:MOST_LINES], *more * (len(theirs) > MOST_LINES)]
-            self._post(f"{self.key}:{person}", person, list(map(blocks.marked, texts)))
+            texts = [where + theirs[0], *theirs[1:MOST_LINES]]
+            if more := len(theirs[MOST_LINES:]):
+                texts.append(f"And {more} more. See: datadesk doctor")
+            self._post(f"{self.key}:{person}", person, list(map(blocks.mrkdwn, texts)))
 
     def tell_of_change(self, owner: str, by: str, title: str, holder: str, done: str) -> None:
         who = mention(by) if is_person(by) else "An operator"
         text = f'{who} {done} your schedule "{escape(title)}" in {mention(holder)}.'
-        self._post(self.key, owner, [blocks.marked(text)])
+        self._post(self.key, owner, [blocks.mrkdwn(text)])
 
     def tell_of_review(self) -> None:
         """The weekly note."""
@@ -86,7 +87,7 @@ class Notices:
             if user == asked.user:  # Someone else may have left that channel since.
                 about = escape(f'your question "{clip(asked.text, 200)}"')
             text = f"{mention(by)} looked at {about}, and {LESSONS[done]}"
-            self._post(self.key, user, [blocks.marked(text)])
+            self._post(self.key, user, [blocks.mrkdwn(text)])
 
     def tell_of_request(self, question: str) -> None:
         if (request := self.requests.get(question)) and not request.decided_by:
@@ -103,7 +104,7 @@ class Notices:
         granted = self._listed(asked.holder, changes)
         text = f"{verdict} the request from {mention(request.user)}{granted}."
         ts = self._post(
-            f"decision:{request.key}", asked.channel, [blocks.marked(text)], asked.thread_ts
+            f"decision:{request.key}", asked.channel, [blocks.mrkdwn(text)], asked.thread_ts
         )
         if ts and approved:
             self._ask_again(asked, ts, asked.text)
@@ -115,7 +116,7 @@ class Notices:
         if not (stored := load_question(self.state, question)):
             return
         asked = stored[0]
-        said = blocks.marked(f"{mention(asked.user)} chose: {escape(label)}")
+        said = blocks.mrkdwn(f"{mention(asked.user)} chose: {escape(label)}")
         if ts := self._post(self.key, asked.channel, [said], asked.thread_ts):
             self._ask_again(asked, ts, label)
 
@@ -129,7 +130,7 @@ class Notices:
         if found := self.schedules.get(schedule):
             timing = plan_in_words(found.plan, self.state.now())
             parts = [
-                blocks.marked(f"{mention(found.owner)} scheduled: {escape(found.plan.title)}"),
+                blocks.mrkdwn(f"{mention(found.owner)} scheduled: {escape(found.plan.title)}"),
                 blocks.note(f"{timing}\nTo change it, {WHERE_LISTED}."),
             ]
             self._post(self.key, found.channel, parts, thread)
@@ -141,16 +142,16 @@ class Notices:
             what = "is paused" if paused else "could not run just now"
             text = f'Your schedule "{title}" in {where} {what}. {escape(why)}'
             resume = blocks.button("Resume", "schedule_resume", schedule) if paused else None
-            self._post(self.key, found.owner, [blocks.marked(text, resume)])
+            self._post(self.key, found.owner, [blocks.mrkdwn(text, resume)])
 
     def _ask_again(self, asked: Question, ts: str, text: str) -> None:
-        """The first asking has had its one reply, so our notice at `ts` stands as the second."""
+        """A question gets one reply, so this is a new one. Our notice at `ts` is its message."""
         again = {"id": reference(asked.channel, ts), "ts": ts, "asked_at": self.state.now()}
         self.intake.offer(asked.model_copy(update=again | {"text": text}), addressed=True)
 
     def _close_admins_messages(self, request: Request, verdict: str) -> None:
         """Put the verdict where each admin's buttons were."""
-        parts = [*request_blocks(request, with_buttons=False), blocks.marked(f"{verdict} this.")]
+        parts = [*request_blocks(request, with_buttons=False), blocks.mrkdwn(f"{verdict} this.")]
         for admin in self.people.admins():
             post = load_post(self.state, f"request:{request.key}:{admin}")
             if post and post.ts:

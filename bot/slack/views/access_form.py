@@ -39,7 +39,7 @@ class AccessForm:
         allowing, source = grant_inputs(self.grants, holder, chosen_source, optional=True)
         options = {kind: blocks.option(label, kind) for kind, label in AUDIENCES}
         parts = [
-            blocks.marked(f"{mention(holder)} can read {escape(listing(for_admins(access)))}."),
+            blocks.mrkdwn(f"{mention(holder)} can read {escape(listing(for_admins(access)))}."),
             *allowing,
             *([blocks.note(KEEPS_ITS_RULE)] if any(h.has_rule for h in access.holdings) else []),
             *([view_picker("Revoke views", "granted", "", optional=True)] if access.views else []),

@@ -63,7 +63,7 @@ class SlashCommand:
         verb, holder = command.verb, command.holder
         if verb not in FOR_MEMBERS + FOR_ADMINS:
             unknown = "" if verb == "help" else f'I do not know "{escape(verb[:40])}". '
-            return [blocks.marked(unknown + HELP)]
+            return [blocks.mrkdwn(unknown + HELP)]
         if command.here and payload.get("channel_name", "").startswith("mpdm-"):
             raise SetupError("A group message has no data access. Name a channel or a person.")
 
@@ -83,7 +83,7 @@ class SlashCommand:
             self.slack.call("views.open", trigger_id=payload["trigger_id"], view=view)
             return []
         if verb in ("", "access"):
-            return [self._summary(access, admin), *([] if verb else [blocks.marked(HELP)])]
+            return [self._summary(access, admin), *([] if verb else [blocks.mrkdwn(HELP)])]
         if verb in ("who", "preview"):
             return self._review(command, user)
         if verb == "recheck":
@@ -100,7 +100,7 @@ class SlashCommand:
             lines.append(str(refusal))
         else:
             lines += [f"Also shown to: {', '.join(access.audience)}."] * bool(access.audience)
-        return blocks.marked("\n".join(lines))
+        return blocks.mrkdwn("\n".join(lines))
 
     def _review(self, command: Command, user: str) -> list[Json]:
         grants, audiences, name = self.grants, self.gate.audiences, " ".join(command.names)
@@ -127,7 +127,7 @@ class SlashCommand:
         if isinstance(edit, Allowance):
             remarks += edit.remarks(self.grants.of(holder))
         lines = lines or ["That was already so. Nothing changed."]
-        return [blocks.marked("\n".join([*lines, *map(escape, remarks)]))]
+        return [blocks.mrkdwn("\n".join([*lines, *map(escape, remarks)]))]
 
     def _check_audience(self, access: Access) -> None:
         if access.views and not is_person(access.holder):

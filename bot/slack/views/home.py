@@ -57,8 +57,8 @@ class Home:
             parts += self._requests() + self._channels() + self._review() + self._activity()
         parts += [
             blocks.header("How to ask"),
-            blocks.marked(HELP),
-            blocks.marked(f"Your own grants, for direct messages with me: {own}."),
+            blocks.mrkdwn(HELP),
+            blocks.mrkdwn(f"Your own grants, for direct messages with me: {own}."),
             blocks.header("Schedules"),
             *schedule_list(
                 self.schedules, user, admin, owner="" if admin else user, most=MOST_SCHEDULES
@@ -81,7 +81,7 @@ class Home:
             views = escape(clip(listing(for_admins(access), 12), 500))
             edit = blocks.button("Edit", "open_access", access.holder)
             lines = [f"{mention(access.holder)}: {views}", *faults[access.holder]]
-            parts.append(blocks.marked("\n".join(lines), edit))
+            parts.append(blocks.mrkdwn("\n".join(lines), edit))
         if not 0 < len(everyone) <= MOST_CHANNELS:
             parts.append(blocks.note("Use /datadesk in any channel to see or change its access."))
         return parts
@@ -105,7 +105,7 @@ class Home:
         return [
             blocks.header(f"Review (👍 {good}, 👎 {bad})"),
             *(review_blocks(self.state) or [blocks.section("Nothing to review.")]),
-            blocks.marked("Verified queries and eval cases", show),
+            blocks.mrkdwn("Verified queries and eval cases", show),
         ]
 
     def _activity(self) -> list[Json]:
@@ -125,7 +125,7 @@ class Home:
         ]
         return [
             blocks.header("Usage in the last 7 days"),
-            blocks.marked("\n".join(totals) or "No questions yet."),
+            blocks.mrkdwn("\n".join(totals) or "No questions yet."),
             blocks.header("Recent activity"),
-            blocks.marked("\n".join(recent) or "Nothing yet."),
+            blocks.mrkdwn("\n".join(recent) or "Nothing yet."),
         ]

@@ -93,7 +93,7 @@ def request_blocks(request: Request, *, with_buttons: bool = True) -> list[Json]
         blocks.button("Decline", "decline_request", question.id),
     )
     return [
-        blocks.marked(
+        blocks.mrkdwn(
             f"{mention(request.user)} asks{' again' * bool(request.repeats)} for data access "
             f"in {mention(question.holder)}."
         ),

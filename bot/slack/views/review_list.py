@@ -122,16 +122,16 @@ def _described(item: Item) -> Json:
     asked = escape(f'"{clip(first["text"], 200)}"')
     asked += f" in {mention(first['holder'])} (`{item.question}`)"
     if item.kind == "marked":
-        return blocks.marked(f"*A figure was marked* in the answer to {asked}")
+        return blocks.mrkdwn(f"*A figure was marked* in the answer to {asked}")
     if item.kind == "unanswered":
         what = f"Missing: {escape(item.missing)}" if item.missing else "*Not answered*"
         times = count(len(item.rows), "question", "questions")
-        return blocks.marked(f"{what}\n{times}, such as {asked}")
+        return blocks.mrkdwn(f"{what}\n{times}, such as {asked}")
     said = [
         f"{mention(row['user'])}: {escape(clip(row['comment'], 400)) or 'no comment'}"
         for row in item.rows[:5]
     ]
-    return blocks.marked("\n".join([f"*👎* on {asked}", *said]))
+    return blocks.mrkdwn("\n".join([f"*👎* on {asked}", *said]))
 
 
 def _title(only_for_eval: bool) -> str:

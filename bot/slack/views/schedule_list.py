@@ -34,7 +34,7 @@ class ScheduleList:
         admin = self.people.is_admin(click.user)
         found = self.schedules.owned(click.value, click.user, admin=admin)
         if action in ("resume", "run"):
-            self.tools.gate.open(found, found.plan.grants)  # Or it would only pause.
+            self.tools.gate.open(found, found.plan.grants)  # If refused, a run would pause it.
         self.schedules.act(found.id, action, click.user, admin=admin)
         if click.is_on_private_message:
             listed = schedule_list(self.schedules, click.user, admin, holder=found.holder)
@@ -102,7 +102,7 @@ def schedule_list(
         where = f"in {mention(schedule.holder)}, by {mention(schedule.owner)}"
         toggle = ("Pause", "schedule_pause") if due else ("Resume", "schedule_resume")
         timing = escape(clip(f"{plan.in_words()}. {status}", 500))
-        parts.append(blocks.marked(f"{escape(plan.title)} ({where})\n{timing}"))
+        parts.append(blocks.mrkdwn(f"{escape(plan.title)} ({where})\n{timing}"))
         if admin or user == schedule.owner:
             delete = blocks.button("Delete", "schedule_delete", id) | {"confirm": CONFIRM_DELETE}
             run = blocks.button("Run now", "schedule_run", id)

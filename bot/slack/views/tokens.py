@@ -28,11 +28,11 @@ def token_blocks(tokens: Tokens, user: str, admin: bool) -> list[Json]:
     for one in active[: MOST_FOR_AN_ADMIN if admin else None]:
         text = f"`{one.id}` {escape(one.name)}: {mention(one.user)} reads as {mention(one.holder)}"
         revoke = blocks.button("Revoke", "revoke_token", one.id, "danger")
-        parts.append(blocks.marked(f"{text} until {moment(one.expires_at)}.", revoke))
+        parts.append(blocks.mrkdwn(f"{text} until {moment(one.expires_at)}.", revoke))
     buttons = [blocks.button("New token", "open_token", "new")] * bool(allowed)
     if admin:
         where = listing(map(mention, allowed), 20) if allowed else "nowhere"
-        parts.append(blocks.marked(f"Allowed: {where}."))
+        parts.append(blocks.mrkdwn(f"Allowed: {where}."))
         buttons.append(blocks.button("Where tokens are allowed", "open_token_holders", "edit"))
         buttons += [blocks.button("Revoke any", "open_revoke", "any")] * bool(active)
     return [*parts, blocks.actions(*buttons)]

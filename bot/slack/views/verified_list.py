@@ -28,7 +28,7 @@ class VerifiedList:
             about = escape(f"{one.use} · {listing(one.views, 5)} · {moment(one.at)}")
             text = f"{escape(clip(one.question, 300))}\n{about} · by {mention(one.by)}"
             remove = blocks.button("Remove", "remove_verified", f"{one.id} {words}"[:200])
-            parts += [blocks.marked(text, remove), blocks.code(one.sql, 1_000)]
+            parts += [blocks.mrkdwn(text, remove), blocks.code(one.sql, 1_000)]
         if more := found[MOST_LISTED:]:
             parts.append(blocks.note(f"And {len(more):,} more. Try /datadesk verified WORDS"))
         if not found:

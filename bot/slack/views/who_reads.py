@@ -19,15 +19,15 @@ def who_blocks(grants: Grants, audiences: Audiences, typed: str, source: str) ->
     wanted = targets(grants, typed, source)
     found, names = readers(grants, wanted), escape(listing(map(str, wanted), 10))
     if not found:
-        return [blocks.marked(f"Nobody can read {names}.")]
-    parts = [blocks.marked(f"*Who can read {names}*")]
+        return [blocks.mrkdwn(f"Nobody can read {names}.")]
+    parts = [blocks.mrkdwn(f"*Who can read {names}*")]
     for one in found[:MOST_READERS]:
         first = one.holdings[0]
         rule = escape(clip(rule_in_force(one.holdings, one.closed), 500))
         shown_to = audience_in_words(one.access, why_paused(audiences, one.access))
         by = f" Granted by {mention(first.by)}, {moment(first.at)}." if first.at else ""
         about = f"{mention(one.access.holder)} reads {escape(str(one.target))}: {rule}"
-        parts.append(blocks.marked(f"{about}\nShown to {shown_to}.{by}"))
+        parts.append(blocks.mrkdwn(f"{about}\nShown to {shown_to}.{by}"))
     if more := len(found[MOST_READERS:]):
         parts.append(blocks.note(f"And {more:,} more. For all, run: datadesk access who {typed}"))
     return parts
@@ -39,10 +39,10 @@ def preview_blocks(
     found, more = previews(grants, holder, typed, source, by, MOST_PREVIEWS)
     paused = why_paused(audiences, grants.of(holder))
     remark = f" It is shown none of this for now: {paused}." if paused else ""
-    parts = [blocks.marked(f"What {mention(holder)} can read. Only you see this.{remark}")]
+    parts = [blocks.mrkdwn(f"What {mention(holder)} can read. Only you see this.{remark}")]
     for one in found:
         columns = listing((column.name for column in one.columns), 60) if one.columns else ""
-        parts.append(blocks.marked(f"*{escape(one.title)}*\n{escape(columns)}"))
+        parts.append(blocks.mrkdwn(f"*{escape(one.title)}*\n{escape(columns)}"))
         parts.append(_first_rows(one.result) if one.result else blocks.note(one.error))
     if more:
         rest = count(more, "more view", "more views")
