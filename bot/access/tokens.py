@@ -122,11 +122,14 @@ class Tokens:
             self.state.write(tokens.update().where(tokens.c.id == token.id).values(checked_at=now))
         return token
 
+    def has_place(self, user: str, holder: str) -> bool:
+        """Whether they are that person, or in that channel. Raises `Unknown`."""
+        return user == holder if is_person(holder) else user in self.directory.members(holder)
+
     def _why_not(self, user: str, holder: str) -> str:
         if not self.directory.is_active(user):
             return "no active account"
-        members = [holder] if is_person(holder) else self.directory.members(holder)
-        return "" if user in members else "no place in that channel"
+        return "" if self.has_place(user, holder) else "no place in that channel"
 
     def _end(
         self, connection: sa.Connection, which: sa.ColumnElement[bool], why: str, by: str

@@ -113,3 +113,18 @@ def test_in_home(bot):
     another = new_token(bot, OTHER)
     submitted(ADMIN, "open_revoke")
     assert post(bot, another).status_code == 401
+
+
+def test_a_channel_that_slack_cannot_list_is_left_out_of_the_form(bot):
+    slack = bot.slack
+    bot.cli("token", "allow", "C0DELETED")
+    slack.click(ASKER, bot.home(ASKER), "open_token")
+    slack.wait(lambda: "could not list" in words(slack.modal(ASKER) or {}))
+    slack.close_modal(ASKER)
+
+    bot.cli("token", "allow", SALES)
+    slack.click(ASKER, bot.home(ASKER), "open_token")
+    slack.wait(lambda: "submit" in (slack.modal(ASKER) or {}))
+    assert "C0DELETED" not in str(slack.modal(ASKER))
+    slack.submit(ASKER)
+    assert "ddt_" in words(slack.modal(ASKER))

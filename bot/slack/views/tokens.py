@@ -3,8 +3,7 @@
 from dataclasses import dataclass
 
 from bot.access.grants import Grants
-from bot.access.names import is_person
-from bot.access.people import People
+from bot.access.people import People, Unknown
 from bot.access.tokens import USUAL_DAYS, Tokens
 from bot.slack.format import blocks
 from bot.slack.format.text import escape, mention
@@ -46,12 +45,15 @@ class TokenViews:
 
     def token_form(self, click: Interaction) -> Json:
         """It names no channel that the person is not in: one may be private."""
-        members = self.people.directory.members
-        theirs = [
-            holder
-            for holder in self.tokens.allowed()
-            if click.user in ([holder] if is_person(holder) else members(holder))
-        ]
+        theirs, unsure = [], False
+        for holder in self.tokens.allowed():
+            try:
+                if self.tokens.has_place(click.user, holder):
+                    theirs.append(holder)
+            except Unknown:  # Such as a deleted channel, which must not hold up the others.
+                unsure = True
+        if unsure and not theirs:
+            raise SetupError("Slack could not list a channel that allows tokens. Tell an admin.")
         if not theirs:
             raise SetupError("None of your channels allows tokens. An admin can change that.")
         days = [blocks.option(f"{n} days", str(n)) for n in (USUAL_DAYS, 7, 90)]
