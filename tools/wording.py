@@ -1,6 +1,7 @@
 """Lists, counts, times, values and settings, as messages give them."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 from datetime import UTC, datetime
 
@@ -34,6 +35,13 @@ def spelt_out(cell: object, null: str) -> str:
     if isinstance(cell, float):
         return f"{cell:.15g}"  # Without the noise in a float's last digits.
     return null if cell is None else str(cell)
+
+
+def without_accents(text: str) -> str:
+    if text.isascii():
+        return text
+    letters = unicodedata.normalize("NFKD", text)
+    return "".join(letter for letter in letters if not unicodedata.combining(letter))
 
 
 def source_setting(source: str) -> str:

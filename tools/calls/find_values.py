@@ -16,6 +16,7 @@ from tools.errors import ToolError
 from tools.results import Json, QueryLimits
 from tools.sources.relations import Relation
 from tools.sources.scope import Scope
+from tools.wording import without_accents
 
 CANDIDATES = 1_000
 FRAGMENTS = 16
@@ -115,8 +116,7 @@ def _closest(text: str, values: list[str]) -> list[str]:
     scored = []
     for value in values:
         folded = _folded(value)
-        likeness = fuzz.token_sort_ratio(wanted, folded)
-        likeness = max(likeness, fuzz.ratio(wanted, folded))
+        likeness = max(fuzz.ratio(wanted, folded), fuzz.token_sort_ratio(wanted, folded))
         if len(folded) > len(wanted):  # A part may stand for the whole, but "ES" is not "Estonia".
             likeness = max(likeness, 0.9 * fuzz.partial_ratio(wanted, folded))
         if min(len(folded), len(wanted)) > 2:
@@ -127,6 +127,5 @@ def _closest(text: str, values: list[str]) -> list[str]:
 
 
 def _folded(text: str) -> str:
-    letters = unicodedata.normalize("NFKD", text.casefold())
-    bare = "".join(letter for letter in letters if not unicodedata.combining(letter))
+    bare = without_accents(text.casefold())
     return " ".join(re.findall(r"[^\W_]+", bare)) or bare.strip()

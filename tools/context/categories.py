@@ -5,10 +5,10 @@ column's name or type must say so, and one that says nothing is left alone.
 """
 
 import re
-import unicodedata
 from typing import Literal
 
 from tools.sources.relations import Column, Relation
+from tools.wording import without_accents
 
 # "likely" stands only if the values repeat: ten customers' ten cities are no category.
 Evidence = Literal["certain", "likely"]
@@ -68,6 +68,5 @@ def may_hold_dates_as_text(column: Column) -> bool:
 
 
 def _words(name: str) -> list[str]:
-    spaced = unicodedata.normalize("NFKD", re.sub("(?<=[a-z])(?=[A-Z])", " ", name)).casefold()
-    bare = "".join(letter for letter in spaced if not unicodedata.combining(letter))
+    bare = without_accents(re.sub("(?<=[a-z])(?=[A-Z])", " ", name)).casefold()
     return re.findall(r"[^\W\d_]+", bare)

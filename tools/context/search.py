@@ -7,7 +7,6 @@ matches. Weights are worked out once; a search only adds up a few arrays.
 
 import math
 import re
-import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
@@ -16,6 +15,7 @@ from itertools import combinations
 import numpy as np
 
 from tools.sources.relations import Relation
+from tools.wording import without_accents
 
 K1, B = 1.2, 0.75
 NAME_WEIGHT = 3.0  # Against 1 for a word of a column or of the schema.
@@ -39,9 +39,7 @@ STOP_WORDS = frozenset(
 
 def words(text: str) -> list[str]:
     """The words of a name or a sentence, without case, accents or English endings."""
-    spaced = unicodedata.normalize("NFKD", CAMEL_HUMP.sub(" ", text)).casefold()
-    if not spaced.isascii():
-        spaced = "".join(letter for letter in spaced if not unicodedata.combining(letter))
+    spaced = without_accents(CAMEL_HUMP.sub(" ", text)).casefold()
     return [_stem(word) for word in WORD.findall(spaced) if word not in STOP_WORDS]
 
 

@@ -1,7 +1,6 @@
 """A result as references see it: rows by label, and which of its numbers are data."""
 
 import re
-import unicodedata
 from collections import defaultdict
 from dataclasses import dataclass, replace
 from decimal import Decimal
@@ -12,6 +11,7 @@ from bot.agent.references.months import MONTHS
 from tools.render.numbers import as_decimal, format_cell, is_identifier, unit_of
 from tools.results import Result
 from tools.sql.provenance import provenance
+from tools.wording import without_accents
 
 DATE_LABEL = re.compile(r"(\d{4})-(\d\d)(?:-(\d\d))?(?!\d)")
 CONVERSIONS = frozenset(
@@ -29,8 +29,7 @@ class BadReference(Exception):
 
 def fold(text: str) -> str:
     """Without case, accents and spare spaces."""
-    letters = unicodedata.normalize("NFKD", text.replace("’", "'").casefold())
-    return " ".join("".join(c for c in letters if not unicodedata.combining(c)).split())
+    return " ".join(without_accents(text.replace("’", "'").casefold()).split())
 
 
 def is_stated(number: Decimal, given: frozenset[Decimal]) -> bool:
