@@ -1,14 +1,14 @@
-"""The names and values that a statement holds. These choose and withhold; the guard decides."""
+"""The names and values that a statement holds. Only the guard decides whether it may run."""
 
 import sqlglot
 from sqlglot import exp
 from sqlglot.errors import SqlglotError
 
-LONGEST = 20_000  # The guard refuses a longer statement.
+from tools.guard.lexer import MAX_CHARACTERS
 
 
 def tables_named(sql: str, dialect: str) -> set[str]:
-    if not (tree := _parsed(sql, dialect)):
+    if not (tree := parsed(sql, dialect)):
         return set()
     ctes = {cte.alias.lower() for cte in tree.find_all(exp.CTE)}
     names = (".".join(part.name for part in table.parts) for table in tree.find_all(exp.Table))
@@ -17,7 +17,7 @@ def tables_named(sql: str, dialect: str) -> set[str]:
 
 def columns_named(sql: str, dialect: str) -> set[str] | None:
     """In lower case. None if the statement can use columns that it does not name."""
-    if not (tree := _parsed(sql, dialect)):
+    if not (tree := parsed(sql, dialect)):
         return None
     stars = (star for star in tree.find_all(exp.Star) if not isinstance(star.parent, exp.Count))
     by_place = any(
@@ -34,13 +34,14 @@ def columns_named(sql: str, dialect: str) -> set[str] | None:
 
 def names_and_values(sql: str, dialect: str) -> tuple[set[str], set[str]]:
     """Its identifiers and its literals, in lower case."""
-    tree = _parsed(sql, dialect) or exp.Literal.string(sql)
+    tree = parsed(sql, dialect) or exp.Literal.string(sql)
     names = {node.name.casefold() for node in tree.find_all(exp.Identifier)}
     return names, {node.name.casefold() for node in tree.find_all(exp.Literal)}
 
 
-def _parsed(sql: str, dialect: str) -> exp.Expr | None:
+def parsed(sql: str, dialect: str) -> exp.Expr | None:
+    """None if it cannot be read, or is longer than the guard allows."""
     try:
-        return sqlglot.parse_one(sql, read=dialect) if len(sql) <= LONGEST else None
+        return sqlglot.parse_one(sql, read=dialect) if len(sql) <= MAX_CHARACTERS else None
     except (SqlglotError, RecursionError):
         return None

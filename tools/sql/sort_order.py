@@ -3,11 +3,10 @@
 import re
 from collections.abc import Sequence
 
-import sqlglot
 from sqlglot import exp
-from sqlglot.errors import SqlglotError
 
 from tools.results import Result
+from tools.sql.mentions import parsed
 from tools.sql.provenance.statement import arms
 
 
@@ -47,10 +46,7 @@ def is_ranking(result: Result) -> bool:
 
 
 def _outermost(sql: str, dialect: str) -> exp.Expr | None:
-    try:
-        tree = sqlglot.parse_one(sql, read=dialect)
-    except SqlglotError:
-        return None
+    tree = parsed(sql, dialect)
     while isinstance(tree, exp.Subquery) and not tree.args.get("order"):
         tree = tree.this
     return tree

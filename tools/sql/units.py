@@ -108,7 +108,7 @@ class _Follower:
             if len(left) == len(right):
                 pairs = zip(left, right, strict=True)
                 outputs = [(name, _common([one, other])) for (name, one), (_, other) in pairs]
-        if query.find_ancestor(exp.CTE) and _is_recursive(query):
+        if _is_recursive(query):
             outputs = []
         if names := scope.outer_columns:
             outputs = [(name, unit) for name, (_, unit) in zip(names, outputs, strict=False)]
