@@ -29,7 +29,7 @@ class DescribeTable(Tool):
             return _metric(metric, catalog)
         relation = catalog.relations[catalog.scope.find(self.table).name]
         profile = catalog.profiles([relation.name]).get(relation.name, Profile())
-        units = catalog.units_of(relation.name)
+        units = catalog.descriptions.of(relation.name).units
         described = [
             _column(column, units.get(column.name), profile) for column in relation.columns
         ]

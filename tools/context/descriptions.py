@@ -71,11 +71,12 @@ class Descriptions(BaseModel):
     week_starts: Weekday | None = None
     fiscal_year_starts: str | None = None  # Such as "April 1".
 
+    def of(self, view: str) -> ViewDescription:
+        return self.views.get(view) or ViewDescription()
+
     def merged(self, newer: "Descriptions") -> "Descriptions":
         """Lay a later import over this one. What it does not mention stays."""
-        views = dict(self.views)
-        for name, view in newer.views.items():
-            views[name] = views.get(name, ViewDescription()).merged(view)
+        updated = {name: self.of(name).merged(view) for name, view in newer.views.items()}
         redefined = {definition.term.casefold() for definition in newer.definitions}
         rewritten = {definition.guide for definition in newer.definitions} - {""}
         kept = [
@@ -84,7 +85,7 @@ class Descriptions(BaseModel):
             if old.term.casefold() not in redefined and old.guide not in rewritten
         ]
         return Descriptions(
-            views=views,
+            views=self.views | updated,
             definitions=kept + newer.definitions,
             metrics=self.metrics.merged(newer.metrics),
             week_starts=newer.week_starts or self.week_starts,

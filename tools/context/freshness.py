@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
-from tools.context.descriptions import Descriptions, ViewDescription
+from tools.context.descriptions import Descriptions
 from tools.errors import ToolError
 from tools.render.numbers import name_words
 from tools.results import Freshness, QueryLimits
@@ -45,16 +45,13 @@ class FreshnessReader:
                         column=self._column(view),
                         newest=newest,
                         hours_old=max(0, now - end.timestamp()) / 3_600,
-                        late_after_hours=self._written(view).late_after_hours,
+                        late_after_hours=self._descriptions.of(view).late_after_hours,
                     )
                 )
         return found
 
-    def _written(self, view: str) -> ViewDescription:
-        return self._descriptions.views.get(view) or ViewDescription()
-
     def _column(self, view: str) -> str:
-        relation, named = self._scope.relations[view], self._written(view).loaded_at
+        relation, named = self._scope.relations[view], self._descriptions.of(view).loaded_at
         if named:  # A rule may hide it.
             return named if any(column.name == named for column in relation.columns) else ""
         columns = time_columns(relation) if self._may_guess else []
@@ -70,10 +67,9 @@ class FreshnessReader:
                 return newest
             sql = f"SELECT max({scope.identifier(self._column(view))}) FROM {relation.sql_name}"
             seconds = limits.seconds if afresh else LOOK_UP_SECONDS
+            limits = replace(limits, seconds=seconds, total_seconds=seconds)
             try:
-                rows = scope.query(
-                    sql, replace(limits, seconds=seconds, total_seconds=seconds)
-                ).rows
+                rows = scope.query(sql, limits).rows
                 self._kept[view] = now + KEPT_SECONDS, str(rows[0][0] or "")
             except ToolError as error:
                 rest = SLOW_VIEW_REST_SECONDS if error.kind == "timeout" else KEPT_SECONDS
@@ -99,11 +95,11 @@ def time_columns(relation: Relation) -> list[str]:
 
 def end_of(value: str) -> datetime | None:
     """A date counts to its end. A time with no zone is taken as UTC."""
-    try:
-        moment = datetime.fromisoformat(value) if value[4:5] == "-" else None
-    except ValueError:
+    if value[4:5] != "-":  # Python would take a number such as 20300131 for a date.
         return None
-    if not moment:
+    try:
+        moment = datetime.fromisoformat(value)
+    except ValueError:
         return None
     is_date = moment.time() == datetime.min.time() and moment.year < 9_999
     return moment.replace(tzinfo=moment.tzinfo or UTC) + timedelta(days=is_date)

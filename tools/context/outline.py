@@ -29,6 +29,20 @@ def joined(parts: Iterable[Outline], separator: str = "\n") -> Outline:
     return Outline(separator.join(texts), shown)
 
 
+def headed(heading: str, parts: list[Outline]) -> Outline:
+    """With no parts, there is no heading either."""
+    return joined([Outline(heading, {}), *parts] if parts else [])
+
+
+def those_that_fit(parts: Iterable[Outline], budget: int) -> list[Outline]:
+    kept = []
+    for part in parts:
+        if tokens(part.text) <= budget:
+            budget -= tokens(part.text)
+            kept.append(part)
+    return kept
+
+
 def tokens(text: str) -> int:
     """A cautious estimate that needs no tokenizer."""
     return len(text.encode(errors="replace")) // 3 + 1

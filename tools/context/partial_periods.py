@@ -30,7 +30,7 @@ def partial_periods(result: Result, now: float) -> list[str]:
         ]
     labels = [*result.columns, *(row[0] for row in result.rows if isinstance(row[0], str))]
     named = [label for label in labels if len(label) < 40 and _SAYS_CURRENT.search(label)]
-    return named[:3] or [CURRENT] * runs_to_now(result.sql)
+    return named[:3] or ([CURRENT] if runs_to_now(result.sql) else [])
 
 
 def _periods(result: Result) -> Iterator[dict[str, tuple[datetime, datetime]]]:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from tools.context.descriptions import Descriptions
 from tools.context.freshness import FreshnessReader
 from tools.context.glossary import Glossary
-from tools.context.outline import Outline, joined, outline, tokens
+from tools.context.outline import Outline, headed, joined, outline, those_that_fit, tokens
 from tools.context.profile import Profile, ProfileQuery, profile_query
 from tools.context.profiler import Profiler
 from tools.context.redaction import Redactor
@@ -58,6 +58,7 @@ class ScopedCatalog:
         redactor = Redactor(scope, catalog.values())
         self.scope = scope
         self.descriptions = descriptions  # The whole source's: never show them as they are.
+        self.source_catalog = catalog  # Likewise.
         self.names = sorted(scope.relations)
         # With their descriptions, and no trace of a view or column that is not granted.
         self.relations = {
@@ -91,7 +92,8 @@ class ScopedCatalog:
             catalog = self._with_values(self._bare, [])
             matches = self._values_of_matches(question, self._budget - tokens(catalog.text))
         stable = joined([catalog, self._glossary.stable, self.metrics.stable], "\n\n")
-        asked = joined([*matches, self._glossary.matches(question), self.metrics.matches(question)])
+        likely = headed(LIKELY_TABLES, matches)
+        asked = joined([likely, self._glossary.matches(question), self.metrics.matches(question)])
         return Overview(stable.text, asked.text, joined([stable, asked], "").shown)
 
     def profiles(self, names: Sequence[str], *, patient: bool = True) -> dict[str, Profile]:
@@ -110,15 +112,13 @@ class ScopedCatalog:
         if (sql := self.sql_of(sql)) not in self._probed:
             empty = self.scope.select_first(0, f"* FROM (\n{sql.strip().rstrip(';')}\n) probed")
             try:
-                self._probed[sql] = self.scope.query(empty, limits)
+                result = self.scope.query(empty, limits)
             except ToolError as error:
                 if error.kind not in MISFITS:
                     raise
                 # Not every statement can be wrapped. One that is broken fails at once.
-                self._probed[sql] = self.scope.query(sql, replace(limits, rows=1))
-            self._probed[sql] = self._probed[sql].model_copy(
-                update={"rows": [], "truncated": False}
-            )
+                result = self.scope.query(sql, replace(limits, rows=1))
+            self._probed[sql] = result.model_copy(update={"rows": [], "truncated": False})
         return self._probed[sql]
 
     def misfit(self, sql: str, limits: QueryLimits) -> str:
@@ -133,16 +133,12 @@ class ScopedCatalog:
 
     def units(self, result: Result) -> list[str]:
         """For each column of a result: a currency code, "%", "ratio", another unit, or ""."""
-        units = {view: self.units_of(view) for view in result.views}
+        units = {view: self.descriptions.of(view).units for view in result.views}
         if not any(units.values()):
             return [""] * len(result.columns)
         from tools.sql.units import column_units  # Brings sqlglot's optimizer.
 
         return column_units(result, [self.relations[view] for view in result.views], units)
-
-    def units_of(self, view: str) -> Mapping[str, str]:
-        written = self.descriptions.views.get(view)
-        return written.units if written else {}
 
     def search(self, phrase: str, limit: int | None = None) -> list[str]:
         with self._index_lock:
@@ -154,8 +150,7 @@ class ScopedCatalog:
 
     def _query(self, name: str) -> ProfileQuery | None:
         if self._profiler and name not in self._queries:
-            written = self.descriptions.views.get(name)
-            marked = written.categories if written else {}
+            marked = self.descriptions.of(name).categories
             self._queries[name] = profile_query(self.scope, self.relations[name], marked)
         return self._queries.get(name)
 
@@ -187,13 +182,12 @@ class ScopedCatalog:
     def _values_of_matches(self, question: str, left: int) -> list[Outline]:
         """Too many views to read for each question: its best matches come again, with values."""
         names = [name for name in self.search(question, MATCHES) if self._query(name)]
-        outlines = []
-        for name, profile in self._profiles_for_question(names[:PROFILED_MATCHES]).items():
-            view = self._outline(name, profile, 2 * self._budget)
-            if profile != Profile() and tokens(view.text) <= left:
-                left -= tokens(view.text)
-                outlines.append(view)
-        return [Outline(LIKELY_TABLES, {}), *outlines] if outlines else []
+        outlines = [
+            self._outline(name, profile, 2 * self._budget)
+            for name, profile in self._profiles_for_question(names[:PROFILED_MATCHES]).items()
+            if profile != Profile()
+        ]
+        return those_that_fit(outlines, left)
 
     def _matches(self, question: str) -> list[Outline]:
         names = self.search(question, MATCHES)
@@ -206,7 +200,8 @@ class ScopedCatalog:
             if left < 0:
                 break
             outlines.append(view)
-        return [Outline(LIKELY_TABLES, {}), *outlines] if outlines else []
+        return outlines
 
     def _outline(self, name: str, profile: Profile | None, budget: int) -> Outline:
-        return outline(self.scope, self.relations[name], self.units_of(name), profile, budget)
+        units = self.descriptions.of(name).units
+        return outline(self.scope, self.relations[name], units, profile, budget)

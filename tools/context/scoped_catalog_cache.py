@@ -1,8 +1,6 @@
 """Keeps each scope's catalog, since building one reads every granted view."""
 
 import threading
-from collections.abc import Mapping
-from dataclasses import dataclass
 from typing import cast
 
 from cachetools import LRUCache
@@ -10,17 +8,10 @@ from cachetools import LRUCache
 from tools.context.descriptions import Descriptions
 from tools.context.profiler import Profiler
 from tools.context.scoped_catalog import ScopedCatalog
-from tools.sources.relations import Relation
 from tools.sources.scope import Scope
 from tools.sources.source import Source
 
 CACHED_VIEWS = 30_000  # Over all scopes, each counted as 50 views at least.
-
-
-@dataclass(frozen=True)
-class _Kept:
-    scoped: ScopedCatalog
-    catalog: Mapping[str, Relation]
 
 
 class ScopedCatalogCache:
@@ -38,8 +29,8 @@ class ScopedCatalogCache:
         self._profiler = profiler or Profiler()
         self._lock = threading.Lock()
         self._building = threading.Lock()  # So that a burst of questions builds it once.
-        self._kept: LRUCache[Scope, _Kept] = LRUCache(
-            CACHED_VIEWS, lambda kept: min(max(len(kept.scoped.names), 50), CACHED_VIEWS)
+        self._kept: LRUCache[Scope, ScopedCatalog] = LRUCache(
+            CACHED_VIEWS, lambda kept: min(max(len(kept.names), 50), CACHED_VIEWS)
         )
 
     def get(self, scope: Scope, descriptions: Descriptions) -> ScopedCatalog:
@@ -56,15 +47,15 @@ class ScopedCatalogCache:
             scoped = ScopedCatalog(scope, descriptions, catalog, profiler, self._token_budget)
             with self._lock:
                 for other, kept in list(self._kept.items()):
-                    if other.source is source and kept.catalog is not catalog:
+                    if other.source is source and kept.source_catalog is not catalog:
                         del self._kept[other]  # It would keep a whole former catalog in memory.
-                self._kept[scope] = _Kept(scoped, catalog)
+                self._kept[scope] = scoped
             return scoped
 
     def _find(self, scope: Scope, descriptions: Descriptions) -> ScopedCatalog | None:
         with self._lock:
             kept = self._kept.get(scope)
-        return kept.scoped if kept and kept.scoped.descriptions is descriptions else None
+        return kept if kept and kept.descriptions is descriptions else None
 
     def close(self) -> None:
         self._profiler.close()
