@@ -3,8 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from bot.agent.outcome import Evidence
-from tools.errors import ToolError
-from tools.render.chart_data import arrange, suggest_chart
+from tools.render.chart_data import if_drawable, suggest_chart
 from tools.results import Chart, Result
 
 MOST_SHOWN = 4
@@ -17,7 +16,8 @@ def choose_evidence(
     results: Mapping[str, Result],
     charts: Mapping[str, Chart],
 ) -> list[Evidence]:
-    """The model's choice, or else the results behind its figures and charts, or else its `own`."""
+    """What the model chose. Failing that, the results behind its figures and charts, and failing
+    those, the last of `own`: the results of this question's queries."""
     if not (chosen := [(kind, id) for kind, id in chosen if id in results]):
         ids = [*referred_to, *(id for id in own if id in charts)] or own[-MOST_SHOWN:]
         ids = sorted(list(dict.fromkeys(ids))[:MOST_SHOWN], key=list(results).index)
@@ -33,11 +33,7 @@ def choose_evidence(
 
 def _any_chart(result: Result) -> Chart | None:
     if not (chart := suggest_chart(result)) and result.kinds[:2] == ["text", "number"]:
-        chart = Chart(kind="bar", x=result.columns[0], y=[result.columns[1]])
-        try:
-            arrange(chart, result)
-        except ToolError:
-            return None
+        return if_drawable(Chart(kind="bar", x=result.columns[0], y=[result.columns[1]]), result)
     return chart
 
 

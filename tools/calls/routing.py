@@ -1,4 +1,4 @@
-"""Which of a channel's sources a call is for. One call reads one source, but for a list."""
+"""Which of a channel's sources a call is for. Only list_tables reads several at once."""
 
 import json
 import re

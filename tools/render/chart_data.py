@@ -61,7 +61,10 @@ def suggest_chart(result: Result) -> Chart | None:
             others.append(name)
     if len(times) != 1 or others or len(measures) > 3:
         return None
-    chart = Chart(kind="line", x=times[0], y=measures)
+    return if_drawable(Chart(kind="line", x=times[0], y=measures), result)
+
+
+def if_drawable(chart: Chart, result: Result) -> Chart | None:
     try:
         arrange(chart, result)
     except ToolError:
