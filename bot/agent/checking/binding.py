@@ -1,5 +1,6 @@
 """Ties a typed number to the one cell that it can mean, if there is no doubt."""
 
+import math
 import re
 from decimal import Decimal
 
@@ -23,13 +24,13 @@ class Binder:
         self._bound: list[tuple[Numeral, Cell]] = []
 
     def bind(self, numeral: Numeral) -> Cell:
-        """Raises `BadReference`, with the best reason that there is."""
-        factors = {column: column.factor(numeral, self._noun(numeral)) for column in self._columns}
-        fitting = [column for column, factor in factors.items() if factor]
+        """The cell that it means. Raises `BadReference`, with the reason, if there is none."""
+        noun = self._noun(numeral)
+        factors = {each: factor for each in self._columns if (factor := each.factor(numeral, noun))}
         reason = "it is not a cell of any result"
-        for column in fitting:
+        for column, factor in factors.items():
             cells = [Cell(column.table, row, column.index) for row in column.table.rows]
-            equal = [cell for cell in cells if self._equals(numeral, cell, factors[column] or 1)]
+            equal = [cell for cell in cells if self._equals(numeral, cell, factor)]
             if not equal:
                 continue
             cell = self._in_named_row(numeral, equal)
@@ -37,7 +38,7 @@ class Binder:
                 reason = "it comes from a constant in your SQL, which is not data"
             elif not cell or self._belongs_elsewhere(numeral, cell):
                 reason = f"it is {equal[0].origin}, but its sentence does not give it to that row"
-            elif rival := self._better_column(numeral, cell, column, fitting):
+            elif rival := self._better_column(numeral, cell, column, list(factors)):
                 reason = f"it is {cell.origin}, but its words point to {rival.heading}"
             else:
                 self._bound.append((numeral, cell))
@@ -59,7 +60,7 @@ class Binder:
         above = re.findall(r"\((\w+)\)", self._prose.of(heading)) if heading else []
         return "".join(above[:1] or re.findall(r"^[- ]*([a-z]+)", self._prose.after(numeral)))
 
-    def _equals(self, numeral: Numeral, cell: Cell, factor: Decimal | int) -> bool:
+    def _equals(self, numeral: Numeral, cell: Cell, factor: Decimal) -> bool:
         """To the last digit written. After "about", zeros at the end are not digits."""
         if cell.number is None or cell.number * numeral.sign < 0:
             return False
@@ -95,26 +96,21 @@ class Binder:
         near = self._prose.before(numeral)[-16:] + self._prose.after(numeral)[:16]
         if not own and _OF_THE_WHOLE.search(near):
             return False
+        own_distance = own.distance if own and own.rows else math.inf
         for other in self._columns:
             if other.table is not cell.table and other.heading == cell.heading:
                 named = self._naming.rows(numeral, other.table, carry=False)
-                if (
-                    named
-                    and named.rows
-                    and not (own and own.rows and own.distance <= named.distance)
-                ):
+                if named and named.rows and named.distance < own_distance:
                     return True
         return False
 
     def _better_column(
         self, numeral: Numeral, cell: Cell, column: Column, fitting: list[Column]
     ) -> Column | None:
-        def is_rival(other: Column) -> bool:
-            return (
-                other.table is column.table or len(other.table.rows) == len(column.table.rows) == 1
-            )
-
-        rivals = [column, *filter(is_rival, fitting)]
+        rivals = [column]
+        for other in fitting:
+            if other.table is cell.table or len(other.table.rows) == len(cell.table.rows) == 1:
+                rivals.append(other)
         for words, is_noun in self._cues(numeral):
             scores = [rival.score(words, is_noun) for rival in rivals]
             if max(scores):

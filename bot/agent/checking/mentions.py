@@ -14,6 +14,7 @@ from bot.agent.references.tables import Cell, Table
 from tools.render.numbers import name_words
 
 LONGEST_LABEL = 200
+_FILTER_VALUE = re.compile(r"(?i)(?:=|between|like)\s*(?:date\s*)?'([^']+)'")
 
 
 @dataclass(frozen=True)
@@ -27,13 +28,11 @@ def mentions_of(table: Table, prose: Prose, dates: list[Date]) -> list[list[Ment
     found: list[list[Mention]] = []
     for column in table.labels:
         cells = (Cell(table, row, column) for row in table.rows)
-        labels = {cell.row: table.label(cell.row, column) for cell in cells if cell.is_data}
+        labels = {cell.row: cell.label for cell in cells if cell.is_data}
         found += _of_labels(labels, table.result.columns[column], prose, dates)
     if len(table.rows) == 1:
         # A total for one country or one month is named by its filter.
-        for label in re.findall(
-            r"(?i)(?:=|between|like)\s*(?:date\s*)?'([^']+)'", table.result.sql
-        ):
+        for label in _FILTER_VALUE.findall(table.result.sql):
             found += _of_labels({0: label.strip("%")}, "", prose, dates)
     return [each for each in found if each]
 
@@ -47,11 +46,9 @@ def _of_labels(
             values = {row: period[part] for row, period in periods.items() if part in period}
             if len(set(values.values())) >= min(2, len(periods)):
                 yield [
-                    Mention(
-                        d.start, d.end, frozenset(r for r in values if values[r] == value), True
-                    )
-                    for d in dates
-                    if (value := d.parts.get(part))
+                    Mention(date.start, date.end, _rows_with(value, values), is_date=True)
+                    for date in dates
+                    if (value := date.parts.get(part))
                 ]
         return
     scores: dict[tuple[int, int], dict[int, float]] = defaultdict(dict)
@@ -62,10 +59,13 @@ def _of_labels(
                 scores[start, end][row] = max(share, scores[start, end].get(row, 0))
     found: list[Mention] = []
     for (start, end), shares in sorted(scores.items(), key=lambda each: (each[0][0], -each[0][1])):
-        best = max(shares.values())
         if not found or found[-1].end <= start:
-            found.append(Mention(start, end, frozenset(r for r in shares if shares[r] == best)))
+            found.append(Mention(start, end, _rows_with(max(shares.values()), shares)))
     yield found
+
+
+def _rows_with(value: float, by_row: Mapping[int, float]) -> frozenset[int]:
+    return frozenset(row for row in by_row if by_row[row] == value)
 
 
 def _period(label: str, heading: str) -> dict[str, int]:

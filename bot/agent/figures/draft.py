@@ -20,7 +20,7 @@ MOST_REFERENCES = 1_000
 @dataclass(frozen=True, eq=False)
 class Reference(Span):
     source: str  # As the model wrote it, without the braces.
-    found: Value | Cell | BadReference  # A cell holds text, which stands in the draft itself.
+    found: Value | Cell | BadReference  # A cell if it holds text, which is put in the draft.
 
 
 def read_references(

@@ -29,7 +29,7 @@ from tools.results import Result
 
 MARK = " ⚠️"
 NO_FIGURE = "(no figure)"
-MOST_TYPED = 300  # Those after this many are marked unread.
+MOST_TYPED = 300  # Typed numbers after this many are marked without being checked.
 
 
 class Figure(BaseModel):
@@ -120,14 +120,14 @@ class _Writer:
     def _filled(self, reference: Reference) -> tuple[Span, str]:
         found, prose = reference.found, self._prose
         if isinstance(found, Cell):
-            self._note(
-                prose.text[reference.start : reference.end], found.origin, [found.table.name]
-            )
+            shown = prose.text[reference.start : reference.end]
+            self._note(shown, found.origin, [found.table.name])
             return reference, cell_text(reference, prose)
         place, shown = Span(reference.start, reference.end), NO_FIGURE
         try:
             if isinstance(found, BadReference):
                 raise found
+            # Written once before the check, so that a figure which fails it is still shown.
             place, shown = figure_text(reference, found, prose, has_direction=False)
             place, shown = figure_text(reference, found, prose, self._check(reference, found))
         except BadReference as error:

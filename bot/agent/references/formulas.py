@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import partial
 
-from bot.agent.references.tables import BadReference, Cell, Table, converts, divides, is_stated
+from bot.agent.references.tables import CONVERSIONS, BadReference, Cell, Table, divides, is_stated
 from tools.render.numbers import POINTS, change_between, is_currency, rounded
 
 PERCENTAGES = ("%", "ratio")
@@ -131,10 +131,11 @@ def call(name: str, operands: Sequence[Operand], given: frozenset[Decimal]) -> O
     if name in ("share", "percent", "ratio"):
         if not b.results and not is_stated(b.number, given):
             raise BadReference(f"{b.origin} is not data; query it")
-        number = arithmetic("/", a, replace(b, origin=f"{b.origin} "), given)
+        # The space lets a part be the whole: `arithmetic` refuses two sides of one origin.
+        ratio = arithmetic("/", a, replace(b, origin=f"{b.origin} "), given)
         if name == "ratio":
-            return replace(number, origin=origin)
-        return replace(number, number=number.number * 100, unit="%", origin=origin, cell=a.cell)
+            return replace(ratio, origin=origin)
+        return replace(ratio, number=ratio.number * 100, unit="%", origin=origin, cell=a.cell)
     if name == "diff":
         return arithmetic("-", a, b, given)
     value = replace(arithmetic("-", b, a, given), origin=origin, is_change=True)
@@ -149,7 +150,7 @@ def _may_use(number: Decimal, sign: str, is_second: bool, given: frozenset[Decim
         return number in given or (
             sign == "-" and (number == 1 or (number == 100 and not is_second))
         )
-    usual = divides(number) if sign == "/" and is_second else converts(number)
+    usual = divides(number) if sign == "/" and is_second else number in CONVERSIONS
     return bool(number) and (usual or is_stated(number, given))
 
 
@@ -175,13 +176,11 @@ def _setting(operands: Sequence[Operand], least: int, most: int) -> int:
 def _restyled(name: str, value: Value, places: int) -> Value:
     if name == "round":
         shift = 2 if value.unit == "ratio" else 0
-        return replace(
-            value, number=rounded(value.number, places + shift) or value.number, places=places
-        )
+        number = rounded(value.number, places + shift) or value.number  # Never down to zero.
+        return replace(value, number=number, places=places)
     if name == "abs":
-        return replace(
-            value, number=abs(value.number), origin=f"abs({value.origin})", is_change=False
-        )
+        origin = f"abs({value.origin})"
+        return replace(value, number=abs(value.number), origin=origin, is_change=False)
     if value.unit in ("%", POINTS):
         return value
     return replace(value, number=value.number * 100, unit="%", origin=f"percent({value.origin})")
@@ -195,12 +194,7 @@ def _total(name: str, operands: Sequence[Operand]) -> Value:
             continue
         if name in ("min", "max") and each.partial:
             each = _extreme(each, 1, largest=name == "max")
-        cells = [
-            cell
-            for cell in each.complete().cells()
-            if cell.table.label(cell.row, cell.column) != "NULL"
-        ]
-        values += map(value_of, cells)
+        values += [value_of(cell) for cell in each.complete().cells() if cell.label != "NULL"]
     if not values or not all(value.results for value in values):
         raise BadReference(f"{name} needs figures from a result, and only those; query them")
     for value in values:

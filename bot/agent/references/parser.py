@@ -109,11 +109,9 @@ class Parser:
         for token in re.finditer(rf"(?<=[\[,=])\s*(?:{QUOTED})(?=\s*[],])|[][]", self._rest):
             depth += {"[": 1, "]": -1}.get(token[0], 0)
             if not depth:
-                label, self._rest = (
-                    self._rest[1 : token.start()],
-                    self._rest[token.end() :].lstrip(),
-                )
-                return label.strip()
+                label = self._rest[1 : token.start()].strip()
+                self._rest = self._rest[token.end() :].lstrip()
+                return label
         raise BadReference('"]" is missing; put a label that has brackets in quotes')
 
 
@@ -135,7 +133,7 @@ def _column_named(table: Table, name: str) -> int | None:
 
 
 def _select(table: Table, text: str) -> tuple[set[int], bool]:
-    """The rows that have all of the labels; or else one row for each, and then True."""
+    """The rows that have all of the labels, or else one row for each label. True in that case."""
     if rows := _labelled(table, text):
         return rows, False
     parts = [_labelled(table, part) for part in LABEL_PART.findall(text)]

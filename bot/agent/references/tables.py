@@ -37,13 +37,9 @@ def is_stated(number: Decimal, given: frozenset[Decimal]) -> bool:
     return not given.isdisjoint({number, number * 100, abs(number - 1) * 100 or number})
 
 
-def converts(number: Decimal) -> bool:
-    return number in CONVERSIONS
-
-
 def divides(number: Decimal) -> bool:
     """Whether it may be a count of days, weeks or halves to divide by."""
-    return converts(number) or (number == int(number) and 0 < number <= DAYS_IN_YEAR)
+    return number in CONVERSIONS or (number == int(number) and 0 < number <= DAYS_IN_YEAR)
 
 
 class Table:
@@ -111,10 +107,8 @@ class Table:
                 if date := DATE_LABEL.match(label):
                     loose |= {date[0], date[1], label[:7], label[:16], f"-{date[2]}"}
                 elif (number := self.numbers[column][row]) is not None:
-                    loose |= {
-                        f"{number.normalize():f}",
-                        f"{number:.1f}" if number % 1 == 0 else label,
-                    }
+                    loose.add(f"{number.normalize():f}")
+                    loose.add(f"{number:.1f}" if number % 1 == 0 else label)
                 for key in [("exact", label), *(("loose", each) for each in loose)]:
                     index[column][key].append(row)
         return index
@@ -129,6 +123,10 @@ class Cell:
     @property
     def number(self) -> Decimal | None:
         return self.table.numbers[self.column][self.row]
+
+    @property
+    def label(self) -> str:
+        return self.table.label(self.row, self.column)
 
     @property
     def heading(self) -> str:
@@ -150,7 +148,7 @@ class Cell:
     def is_data(self) -> bool:
         """False if the statement, and not the database, may have supplied its digits."""
         table, number = self.table, self.number
-        typed, text = table.source.typed[self.column], table.label(self.row, self.column)
+        typed, text = table.source.typed[self.column], self.label
         if number is None:
             if typed is not None and not any(isinstance(t, str) and t in text for t in typed):
                 return not typed or as_decimal(text) is None or float(text) not in typed
@@ -164,10 +162,9 @@ class Cell:
             return False
         for mixed in table.source.mixed[self.column]:
             constant = Decimal(f"{mixed.number:.15g}")
-            usual = constant == 1 if mixed.added else converts(constant)
-            if not (
-                usual or is_stated(constant, table.given) or (mixed.divisor and divides(constant))
-            ):
+            usual = constant == 1 if mixed.added else constant in CONVERSIONS
+            usual = usual or (mixed.divisor and divides(constant))
+            if not (usual or is_stated(constant, table.given)):
                 return False
         return True
 
