@@ -61,7 +61,7 @@ def told(question: str, result: Result) -> list[Message]:
 
 
 def _as_corrected(turn: Turn) -> Turn:
-    """Neither its words nor its results may be built on."""
+    """A corrected answer gives way to the correction, so that the model cannot build on it."""
     if not (correction := turn.outcome.correction):
         return turn
     said = Message(

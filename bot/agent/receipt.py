@@ -56,33 +56,28 @@ def warnings(outcome: Outcome) -> list[str]:
     results = [result for result in outcome.results if result.id in used]
     troubles = [o.content["error"] for o in outcome.outputs if o.failure in ("down", "absent")]
     figures = "; ".join(outcome.unverified[:20]) + ("; …" if outcome.unverified[20:] else "")
-    needed_a_query = outcome.by_model and (figures or not outcome.conversational)
-    possible = [
-        (outcome.status == "incomplete", "This answer is incomplete: I reached a limit first."),
-        *((True, trouble) for trouble in dict.fromkeys([*outcome.problems, *troubles])),
-        (
-            not outcome.results and any(o.failure == "timeout" for o in outcome.outputs),
-            "The database did not answer in time.",
-        ),
-        (needed_a_query and not outcome.results, "No query ran for this answer."),
-        *((True, text) for text in dict.fromkeys(n for one in results for n in one.notes)),
-        *((True, text) for text in _about_timing(outcome, results)),
-        (any(not result.rows for result in results), "A query was empty: no rows matched."),
-        (
-            any(result.truncated or result.cells_cut for result in results),
-            "A result was cut, so only part of it was seen.",
-        ),
-        (
-            # "The best one" always fills LIMIT 1, and nobody takes one row for a total.
-            any(one.filled_limit and len(one.rows) > 1 and not is_ranking(one) for one in results),
-            "A query filled its own LIMIT, so more rows may exist.",
-        ),
-        (
-            figures,
-            f"Unverified: these marked figures could not be traced to a query result: {figures}",
-        ),
-    ]
-    return [text for applies, text in possible if applies]
+    lines = []
+    if outcome.status == "incomplete":
+        lines.append("This answer is incomplete: I reached a limit first.")
+    lines += dict.fromkeys([*outcome.problems, *troubles])
+    if not outcome.results and any(output.failure == "timeout" for output in outcome.outputs):
+        lines.append("The database did not answer in time.")
+    if not outcome.results and outcome.by_model and (figures or not outcome.conversational):
+        lines.append("No query ran for this answer.")
+    lines += dict.fromkeys(note for result in results for note in result.notes)
+    lines += _about_timing(outcome, results)
+    if any(not result.rows for result in results):
+        lines.append("A query was empty: no rows matched.")
+    if any(result.truncated or result.cells_cut for result in results):
+        lines.append("A result was cut, so only part of it was seen.")
+    # "The best one" always fills LIMIT 1, and nobody takes one row for a total.
+    if any(one.filled_limit and len(one.rows) > 1 and not is_ranking(one) for one in results):
+        lines.append("A query filled its own LIMIT, so more rows may exist.")
+    if figures:
+        lines.append(
+            f"Unverified: these marked figures could not be traced to a query result: {figures}"
+        )
+    return lines
 
 
 def _about_timing(outcome: Outcome, results: list[Result]) -> Iterator[str]:

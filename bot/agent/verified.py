@@ -47,7 +47,7 @@ class Verified(BaseModel):
 
     @property
     def views(self) -> list[str]:
-        """One of another source is written after that source's name."""
+        """A view of another source is written as source:view."""
         return sorted(
             one.view if one.source == self.source else f"{one.source}:{one.view}"
             for one in self.grants
@@ -84,10 +84,9 @@ class VerifiedQueries:
         grants = {*(scope.grants[view] for view in scope.check(catalog.sql_of(sql))), *behind}
         # Each region can have its own query for the same question.
         rules = sorted(one.fingerprint for one in grants if one.rule != Rule())
+        purpose = ["eval"] if only_for_eval else []
         return Verified(
-            id=reference(scope.source.name, _plain(question), *rules, *["eval"] * only_for_eval)[
-                :8
-            ],
+            id=reference(scope.source.name, _plain(question), *rules, *purpose)[:8],
             source=scope.source.name,
             question=question.strip(),
             sql=sql,
@@ -106,20 +105,17 @@ class VerifiedQueries:
                 record(connection, self._entry(query, by, "verified"))
 
     def remove(self, id: str, by: str) -> None:
+        delete = verified.delete().where(verified.c.id == id).returning(verified)
         with self.state.begin() as connection:
-            gone = connection.execute(
-                verified.delete().where(verified.c.id == id).returning(verified)
-            )
-            if not (row := gone.mappings().first()):
+            if not (row := connection.execute(delete).mappings().first()):
                 raise SetupError(
                     f'No verified query has the id "{id}". See: datadesk verified list'
                 )
             record(connection, self._entry(Verified(**row), by, "unverified"))
 
     def all(self) -> list[Verified]:
-        return [
-            Verified(**row) for row in self.state.read(verified.select().order_by(verified.c.at))
-        ]
+        rows = self.state.read(verified.select().order_by(verified.c.at))
+        return [Verified(**row) for row in rows]
 
     def similar(self, question: str, permit: Permit) -> list[Verified]:
         """The likeliest first, among those that may be used here."""
@@ -155,9 +151,8 @@ def _tells_nothing(query: Verified, permit: Permit) -> bool:
     if any(one.source != query.source or one.view not in scope.grants for one in query.grants):
         return False
     names, values = names_and_values(values_as_sql(query.sql), scope.source.dialect)
-    if any(
-        name.casefold() in names for one in query.grants for name in scope.hidden_columns(one.view)
-    ):
+    hidden = {name.casefold() for one in query.grants for name in scope.hidden_columns(one.view)}
+    if hidden & names:
         return False
     if all(scope.grants[one.view].rule.where in ("", one.rule.where) for one in query.grants):
         return True
