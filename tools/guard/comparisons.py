@@ -30,6 +30,7 @@ _NUMBERS = ("integer", "decimal", "float")
 _ISO_TIME = r"[12]\d{3}-\d\d-\d\d([ T]\d\d:\d\d:\d\d(\.\d{1,6})?)?"
 _UUID = r"(?i)[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}"
 _TIME_TYPES = ("date", "datetime", "timestamp", "timestamptz", "timestampntz")
+# Only clocks that are known never to fail, so not every one that tools/sql/ recognises.
 _CLOCKS = words("now today curdate current_date current_timestamp utc_date utc_timestamp")
 _SQLITE_TIMES = words("date datetime julianday strftime time unixepoch")
 _SMALL_INTERVAL = (
