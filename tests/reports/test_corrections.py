@@ -8,7 +8,9 @@ import pytest
 from tests.rig import ADMIN, ASKER, FINANCE, OTHER, SALES, buttons, words
 from tests.scripted import calls, says
 from tests.tools.databases import ROOMY, Database
+from tools.errors import ToolError
 from tools.sql.as_of import set_back
+from tools.sql.periods import reads_clock
 
 TOTAL = "SELECT sum(total) AS revenue FROM orders"
 
@@ -106,7 +108,9 @@ def test_a_recheck_in_slack_posts_only_when_an_admin_confirms(bot):
     assert len(after(bot, reply)) == 1
 
 
-@pytest.mark.parametrize("condition", ["1 = 1", "day >= date('now', '-7 days')"])
+@pytest.mark.parametrize(
+    "condition", ["1 = 1", "day >= date('now', '-7 days')", "day <= date('now')"]
+)
 def test_rows_that_came_later_are_no_error(bot, condition):
     answer(bot, f"{TOTAL} WHERE {condition}")
     bot.sql("INSERT INTO raw_orders VALUES (4, 1, 500, date('now', '+1 day'), NULL)")
@@ -120,6 +124,18 @@ def test_rows_that_came_later_are_no_error(bot, condition):
         ("duckdb", "current_date - 1"),
         ("postgresql", "(now() - interval '1 day')::date"),
         ("mysql", "date_sub(curdate(), INTERVAL 1 DAY)"),
+        ("sqlite", "date(date('now'), '-1 day')"),
+        ("sqlite", "date(strftime('%Y-%m-%d', 'now'), '-1 day')"),
+        ("sqlite", "date(date(), '-1 day')"),
+        ("sqlite", "date(julianday() - 1)"),
+        ("duckdb", "get_current_timestamp()::date - 1"),
+        ("postgresql", "clock_timestamp()::date - 1"),
+        ("postgresql", "pg_catalog.now()::date - 1"),
+        ("mysql", "date(from_unixtime(unix_timestamp() - 86400))"),
+        ("mysql", "date(utc_timestamp() - INTERVAL 1 DAY)"),
+        ("mysql", "utc_date() - INTERVAL 1 DAY"),
+        ("mysql", "utc_date - INTERVAL 1 DAY"),
+        ("mysql", "date(localtime - INTERVAL 1 DAY)"),
     ],
 )
 def test_a_query_is_set_back_to_the_day_on_which_it_ran(request, tmp_path, engine, yesterday):
@@ -129,3 +145,35 @@ def test_a_query_is_set_back_to_the_day_on_which_it_ran(request, tmp_path, engin
     scope, sql = database.scope("t"), f"SELECT ago FROM t WHERE day = {yesterday}"
     ((now,),) = scope.query(sql, ROOMY).rows
     assert scope.query(set_back(sql, scope.source.dialect, 5 * 86_400), ROOMY).rows == [[now + 5]]
+
+
+@pytest.mark.parametrize(
+    ("dialect", "clock", "earlier"),
+    [
+        ("tsql", "getutcdate()", "DATEADD(SECOND, -9, GETUTCDATE())"),
+        ("clickhouse", "now('Asia/Tokyo')", "(now('Asia/Tokyo') - INTERVAL '9' SECOND)"),
+        ("bigquery", "current_date('Japan')", "(CURRENT_DATETIME('Japan') - INTERVAL '9' SECOND)"),
+        ("postgres", "age(paid, day), 'today' AS period", "AGE(paid, day), 'today' AS period"),
+    ],
+)
+def test_setting_back_keeps_the_time_zone_and_what_is_no_clock(dialect, clock, earlier):
+    assert earlier.lower() in set_back(f"SELECT {clock}", dialect, 9).lower()
+
+
+@pytest.mark.parametrize(
+    ("dialect", "condition"),
+    [
+        ("postgres", "day = 'today'::date"),
+        ("postgres", "day >= 'yesterday'"),
+        ("postgres", "age(day) < interval '7 days'"),
+        ("postgres", "opens < current_time"),
+        ("duckdb", "day > ago(INTERVAL 7 DAY)"),
+        ("clickhouse", "day = yesterday()"),
+        ("sqlite", 'day = date("now")'),
+    ],
+)
+def test_a_clock_that_cannot_be_set_back_is_not_rechecked_as_of_today(dialect, condition):
+    sql = f"SELECT 1 FROM t WHERE {condition}"
+    assert reads_clock(sql)
+    with pytest.raises(ToolError, match="could not be set back"):
+        set_back(sql, dialect, 9)

@@ -23,10 +23,11 @@ _NO_PERIOD = re.compile(
     re.IGNORECASE,
 )
 _CLOCK = re.compile(
-    r"""['"](now|today|yesterday)['"]|\bsysdate\b"""
-    r"|\b((current_|utc_|local)(date|time|timestamp)|current_datetime)\b"
-    r"|\b(now(64)?|today|yesterday|curdate|(sys|get)(utc)?date(time(offset)?)?|age)\s*\("
-    r"|\b(unixepoch|date|datetime|julianday|\w+_timestamp)\s*\(\s*\)",
+    r"""['"](now|today|yesterday)['"]|\bsysdate\b|\bstrftime\s*\(\s*'[^']*'\s*\)"""
+    r"|\b((current_|utc_|local)(date|time|timestamp)|current_(datetime|localtimestamp))\b"
+    r"|\b(now(inblock)?(64)?|today|yesterday|cur(date|time)|utctimestamp|age)\s*\("
+    r"|\b(sys|get)(utc)?date(time(offset)?)?\s*\(|\bago\("
+    r"|\b(unixepoch|date|time|datetime|julianday|\w+_timestamp)\s*\(\s*\)",
     re.IGNORECASE,
 )
 _STEPS_BACK = re.compile(r"interval|date_?(add|sub|diff)|\b(yesterday|age)\b|-\s*\d", re.IGNORECASE)
