@@ -10,7 +10,7 @@ import click
 from rich.console import Console
 from rich.progress import track
 
-from bot.access.gate import AccessDenied, AtTerminal
+from bot.access.gate import AtTerminal
 from bot.access.permit import Permit
 from bot.agent.outcome import Outcome
 from bot.agent.steps import Watcher
@@ -62,10 +62,7 @@ def evaluate(
         raise SetupError("Give either a FILE or --verified.")
     start_logging(parts.settings)
     holder = find_holder(parts, channel)
-    try:
-        permit = parts.gate.open(AtTerminal(holder))
-    except AccessDenied as refusal:
-        raise SetupError(str(refusal)) from None
+    permit = parts.gate.open(AtTerminal(holder))
     given = read_cases(file) if file else _verified_cases(parts, permit)
     cases = [(case, scopes) for case in given if (scopes := _scopes_for(case, permit, db))]
     if skipped := len(given) - len(cases):

@@ -49,9 +49,11 @@ class Commands(click.Group):
             formatter.write_dl([(name, summary) for name, (_, summary) in COMMANDS.items()])
 
     def invoke(self, ctx: click.Context) -> Any:
+        from bot.access.gate import AccessDenied  # Too slow to import for --help.
+
         try:
             return super().invoke(ctx)
-        except (SetupError, ToolError) as error:
+        except (SetupError, ToolError, AccessDenied) as error:
             raise click.ClickException(str(error)) from None
 
 

@@ -2,7 +2,6 @@
 
 import click
 
-from bot.access.gate import AccessDenied
 from bot.access.schedules import DONE, Action
 from bot.cli.arguments import ListsByDefault, find_holder
 from bot.cli.output import as_json_option, print_json, print_table, say
@@ -59,12 +58,7 @@ def edit(parts: Parts, /, id: str, threshold: str | None, **new: str | None) -> 
     if not (threshold or any(new.values())):
         raise SetupError("Give what to change: --title, --cron, --sql or --threshold.")
     found = parts.schedules.owned(id.strip().lower(), TERMINAL, admin=True)
-    try:
-        plan = edited_plan(
-            parts.tools, found, typed_threshold(threshold) if threshold else None, **new
-        )
-    except AccessDenied as refusal:
-        raise SetupError(str(refusal)) from None
+    plan = edited_plan(parts.tools, found, typed_threshold(threshold) if threshold else None, **new)
     parts.schedules.edit(found, plan, TERMINAL)
     say(f"Saved: {plan.in_words()}.")
 
