@@ -82,8 +82,7 @@ def revoke(
 @click.pass_obj
 def audience(parts: Parts, channel: str, kinds: tuple[str, ...]) -> None:
     """Show data in CHANNEL although it has guests or is shared; or, with "members", stop."""
-    holder = find_holder(parts, channel)
-    _change(parts, holder, opening_to(split_names(" ".join(kinds))))
+    _change(parts, find_holder(parts, channel), opening_to(split_names(" ".join(kinds))))
 
 
 @click.command("grants-sql")
@@ -96,7 +95,7 @@ def grants_sql(parts: Parts, channel: str | None, source: str, login: str) -> No
     holder = find_holder(parts, channel) if channel else ""
     everyone = [parts.grants.of(holder)] if holder else parts.grants.all()
     own = everyone[0].sources if holder else []
-    if own[1:] and not source:
+    if len(own) > 1 and not source:
         raise SetupError(f"It reads {' and '.join(own)}. Say which, with --source {own[0]}")
     chosen = parts.grants.source(source or "".join(own))
     names = frozenset(view for one in everyone for view in one.within(chosen.name).views)

@@ -177,7 +177,7 @@ def state(parts: Parts) -> Iterator[Finding]:
 
 
 def grants(parts: Parts) -> Iterator[Finding]:
-    try:
+    try:  # Not `parts.grants`, which opens every source: a bad one would hide the others' grants.
         everyone = [access for access in Grants(parts.state, {}).all() if access.views]
     except (SetupError, sa.exc.DBAPIError):
         yield Finding("skipped", "They are in the state database, which cannot be read.")
@@ -221,7 +221,7 @@ def _grants_on(parts: Parts, name: str, readers: list[Access]) -> Iterator[Findi
         yield Finding("skipped", f'Those on the source "{name}", which cannot be read.')
         return
     granted = {view for access in readers for view in access.views}
-    gone = {v for v in granted - catalog.keys() if not opened.scope_of(frozenset([v])).relations}
+    gone = {v for v in granted - catalog.keys() if not opened.scope_of([v]).relations}
     which = f" --source {name}" if len(parts.settings.databases) > 1 else ""
     grants = Grants(parts.state, {name: opened})
     closed = {one.holder: closed_views(grants, one) for one in readers}

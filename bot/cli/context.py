@@ -35,25 +35,23 @@ def import_context(
 ) -> None:
     """Read dbt's manifest.json, semantic_manifest.json or schema.yml, your own YAML, or a guide."""
     chosen, new, report = parts.grants.source(source), Descriptions(), []
+    catalog = chosen.catalog()
     for file in files:
-        found, lines = read_context(
-            file, chosen.catalog(), views, chosen.scope_of(chosen.catalog())
-        )
+        found, lines = read_context(file, catalog, views, chosen.scope_of(catalog))
         new = new.merged(found)
-        empty = found == Descriptions()
-        report += [f"Nothing was imported from {file}" if empty else "", *lines]
-        report += ["It describes and defines nothing" * (empty and not lines)]
+        if found == Descriptions():
+            report.append(f"Nothing was imported from {file}")
+            lines = lines or ["It describes and defines nothing"]
+        report += lines
     if new == Descriptions():
         raise SetupError(".\n".join(filter(None, report)) + ".")
 
     def edit(old: Descriptions) -> Descriptions:
-        written_in_slack = Descriptions(definitions=[one for one in old.definitions if one.by])
-        content = (written_in_slack if replace else old).merged(new)
+        from_slack = [one for one in old.definitions if one.by]
+        content = (Descriptions(definitions=from_slack) if replace else old).merged(new)
         if dropped := _names(old) - _names(content):
             report.append(f"Dropped, as these files do not have them: {listing(sorted(dropped))}")
-        if replaced := [
-            one.term for one in old.definitions if one.by and one not in content.definitions
-        ]:
+        if replaced := [one.term for one in from_slack if one not in content.definitions]:
             report.append(f"Replaced what an admin had defined in Slack: {listing(replaced)}")
         return content
 
@@ -117,12 +115,8 @@ def _rows(content: Descriptions) -> Iterator[tuple[str, str, str, str]]:
         ]
         yield "description", name, f"channels granted {name}", " ".join(filter(None, facts))
     for one in content.definitions:
-        yield (
-            (f"guide {one.guide}" if one.guide else "definition"),
-            one.term,
-            one.audience,
-            one.meaning,
-        )
+        kind = f"guide {one.guide}" if one.guide else "definition"
+        yield kind, one.term, one.audience, one.meaning
     for name, metric in sorted(content.metrics.by_name.items()):
         yield "metric", name, f"channels granted {' and '.join(metric.needs)}", metric.definition
     for name in ("week_starts", "fiscal_year_starts"):

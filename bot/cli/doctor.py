@@ -25,8 +25,7 @@ from tools.wording import count, source_setting
 
 @click.command()
 @as_json_option
-@click.pass_context
-def doctor(context: click.Context, as_json: bool) -> None:
+def doctor(as_json: bool) -> None:
     """Check the settings, Slack, the model, each source, the state and the grants.
 
     It makes one short model call and posts nothing. A failure, but not a warning, gives exit
@@ -40,11 +39,11 @@ def doctor(context: click.Context, as_json: bool) -> None:
     failures = sum(row["status"] == "failed" for row in rows)
     if as_json:
         print_json({"ok": not failures, "checks": rows})
+    elif failures:
+        say(f"\n{count(failures, 'problem', 'problems')} to fix.")
     else:
-        say(
-            f"\n{count(failures, 'problem', 'problems')} to fix." if failures else "\nReady to run."
-        )
-    context.exit(1 if failures else 0)
+        say("\nReady to run.")
+    raise SystemExit(1 if failures else 0)
 
 
 def _examine() -> Iterator[tuple[str, Finding]]:

@@ -74,7 +74,7 @@ def evaluate(
     limits = QueryLimits(
         rows=MOST_ROWS, bytes=20_000_000, seconds=parts.settings.query_timeout_seconds
     )
-    # First, so that a mistake costs no tokens.
+    # The known SQL runs before any question is asked, so that a mistake in it costs no tokens.
     golds, broken = [], []
     for case, scopes in cases:
         try:

@@ -111,12 +111,13 @@ def preview(parts: Parts, channel: str, view: str, source: str, as_json: bool) -
     found, more = previews(parts.grants, holder, view, source, TERMINAL, MOST_PREVIEWS)
     if as_json:
         print_json([_preview_as_json(one) for one in found])
-    for one in () if as_json else found:
-        columns = ", ".join(f"{column.name} {column.type}".strip() for column in one.columns)
-        say(f"{one.title}: {columns}" if columns else one.title)
-        if one.result:
-            print_table(one.result.columns, one.result.rows, "No rows.")
-        say(one.error and f"{one.error}\n")
+    else:
+        for one in found:
+            columns = ", ".join(f"{column.name} {column.type}".strip() for column in one.columns)
+            say(f"{one.title}: {columns}" if columns else one.title)
+            if one.result:
+                print_table(one.result.columns, one.result.rows, "No rows.")
+            say(f"{one.error}\n" if one.error else "")
     if more:
         say(f"And {count(more, 'more view', 'more views')}. Name one to see it.", err=True)
     if paused := why_paused(parts.audiences, parts.grants.of(holder)):
@@ -150,13 +151,13 @@ def apply(parts: Parts, file: Path, dry_run: bool, prune: bool, yes: bool) -> No
     if dry_run:
         say("Dry run: nothing changed.")
         return
-    if plan.widens and not yes and _has_a_person():
+    if plan.widens and not yes and _is_interactive():
         click.confirm("Apply this?", abort=True)
     apply_plan(parts.grants, plan, TERMINAL)
     say("Applied.")
 
 
-def _has_a_person() -> bool:
+def _is_interactive() -> bool:
     return sys.stdin.isatty()
 
 

@@ -24,21 +24,22 @@ def schedules() -> None:
 @click.pass_obj
 def list_schedules(parts: Parts, channel: str | None, as_json: bool) -> None:
     """List reports and alerts."""
-    rows = [
-        {
-            "id": one.id,
-            "channel": one.holder,
-            "owner": one.owner,
-            "title": one.plan.title,
-            "timing": one.plan.in_words(),
-            "next": moment(one.next_run_at) if one.next_run_at and not obstacle else None,
-            "paused": obstacle,
-            "failing": one.run_state.failing,
-            "sql": one.plan.sql,
-        }
-        for one in parts.schedules.all(holder=find_holder(parts, channel) if channel else "")
-        for obstacle in [parts.schedules.obstacle(one)]
-    ]
+    rows = []
+    for one in parts.schedules.all(holder=find_holder(parts, channel) if channel else ""):
+        obstacle = parts.schedules.obstacle(one)
+        rows.append(
+            {
+                "id": one.id,
+                "channel": one.holder,
+                "owner": one.owner,
+                "title": one.plan.title,
+                "timing": one.plan.in_words(),
+                "next": moment(one.next_run_at) if one.next_run_at and not obstacle else None,
+                "paused": obstacle,
+                "failing": one.run_state.failing,
+                "sql": one.plan.sql,
+            }
+        )
     if as_json:
         print_json(rows)
     else:

@@ -61,19 +61,13 @@ def import_verified(parts: Parts, file: Path, source: str) -> None:
     for case in read_cases(file):
         try:
             chosen = parts.grants.source(source or case.source)
-            scope = chosen.scope_of(frozenset(chosen.catalog()))
+            catalog = parts.context.catalog(chosen.scope_of(chosen.catalog()))
             by = case.by or TERMINAL
             behind = [_whole_view(parts.sources, chosen, name) for name in case.views]
             query = parts.verified.prepare(
-                parts.context.catalog(scope),
-                case.question,
-                case.sql,
-                by,
-                behind,
-                case.chart,
-                case.only_for_eval,
+                catalog, case.question, case.sql, by, behind, case.chart, case.only_for_eval
             )
-            if fault := parts.context.catalog(scope).misfit(case.sql, parts.tools.limits):
+            if fault := catalog.misfit(case.sql, parts.tools.limits):
                 raise SetupError(f"Its SQL does not run. {fault}")
             if queries.setdefault(query.id, query).sql != query.sql:
                 raise SetupError("This question is given twice, with other SQL. Keep one.")
