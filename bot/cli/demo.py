@@ -107,7 +107,7 @@ def demo(own: Parts, database: str | None, more_files: tuple[str, ...], port: in
         slack.add_channel(FINANCE, "finance", [ADMIN])
         _grant(parts, SALES, shop.GRANTS["sales"])
         _grant(parts, FINANCE, shop.GRANTS["finance"])
-        _teach(parts)
+        _add_shop_context(parts)
     tour, note = OWN_DATA_TOUR if given else SHOP_TOUR, _model_note(parts)
     with (
         Page(slack, model_note=note, suggestions=tour, people=[MEMBER, ADMIN], port=port) as page,
@@ -140,7 +140,7 @@ def _settings(own: Settings, slack: StandIn, url: str, folder: Path) -> Settings
     )
 
 
-def _teach(parts: Parts) -> None:
+def _add_shop_context(parts: Parts) -> None:
     source = parts.grants.source()
     described = shop.descriptions(source)
     parts.context.change(source.name, lambda _: described)

@@ -16,7 +16,7 @@ from bot.cli.settings import (
     is_setting,
     misspellings,
     setting_like,
-    sift_settings,
+    validate_settings,
 )
 from bot.cli.wiring import Parts
 from tools.errors import SetupError
@@ -48,7 +48,7 @@ def doctor(as_json: bool) -> None:
 
 def _examine() -> Iterator[tuple[str, Finding]]:
     try:
-        settings, problems = sift_settings(environment())
+        settings, problems = validate_settings(environment())
     except SetupError as error:
         yield "settings", Finding("failed", f"{error} The other checks wait for that.")
         return

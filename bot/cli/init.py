@@ -9,7 +9,7 @@ from typing import NamedTuple
 import click
 
 from bot.cli import checks
-from bot.cli.checks import WHERE, Check, Finding
+from bot.cli.checks import WHERE, Check
 from bot.cli.env_file import ENV_FILE, add_to_env_file
 from bot.cli.output import say
 from bot.cli.settings import environment, exported, load_settings
@@ -37,9 +37,9 @@ def init() -> None:
     has_delivery = settings.slack_app_token or settings.slack_signing_secret
     delivery = "" if has_delivery else _create_app()
     if not settings.slack_bot_token:
-        _settle([Prompt("SLACK_BOT_TOKEN", WHERE["SLACK_BOT_TOKEN"])], checks.bot_token)
+        _ask_and_save([Prompt("SLACK_BOT_TOKEN", WHERE["SLACK_BOT_TOKEN"])], checks.bot_token)
     if delivery:
-        _settle([Prompt(delivery, WHERE[delivery])], checks.delivery)
+        _ask_and_save([Prompt(delivery, WHERE[delivery])], checks.delivery)
     if not (settings.model_api_key if settings.is_on_venice else settings.model_name):
         say("\nThe model: any OpenAI-compatible API whose model can call tools.")
         prompts = [
@@ -56,11 +56,11 @@ def init() -> None:
         known = set(exported())
         if settings.model_api_key:
             known.add("MODEL_API_KEY")
-        _settle([prompt for prompt in prompts if prompt.name not in known], checks.model)
+        _ask_and_save([prompt for prompt in prompts if prompt.name not in known], checks.model)
     if not settings.databases:
         say("\nThe database to answer from, best with a login that can only read.")
         hint = "like postgresql://user:password@host/database or sqlite:///shop.db"
-        _settle([Prompt("DATABASE_URL", hint)], partial(checks.source, "default"))
+        _ask_and_save([Prompt("DATABASE_URL", hint)], partial(checks.source, "default"))
     say(
         f"\nNothing more is missing. Only you can read {ENV_FILE.absolute()}. Next:\n"
         "  datadesk doctor\n"
@@ -85,7 +85,7 @@ def _create_app() -> str:
     return setting
 
 
-def _settle(prompts: Sequence[Prompt], check: Check) -> None:
+def _ask_and_save(prompts: Sequence[Prompt], check: Check) -> None:
     """Ask until the answers pass the check, and save them."""
     while True:
         answers = {prompt.name: answer for prompt in prompts if (answer := _ask(prompt))}
@@ -96,20 +96,16 @@ def _settle(prompts: Sequence[Prompt], check: Check) -> None:
             continue
         with Parts(settings) as parts:
             found = list(checks.findings(check, parts))
-        if failure := _report(found):
-            _refuse(failure)
+        for finding in found:
+            if finding.status != "failed":
+                say(f"  {finding.status}: {finding.message}")
+        if failures := [finding.message for finding in found if finding.status == "failed"]:
+            _refuse(" ".join(failures))
             # The service may be down, or be reachable only from where the bot will run.
             if not click.confirm("Keep it anyway?"):
                 continue
         add_to_env_file(answers)
         return
-
-
-def _report(found: Sequence[Finding]) -> str:
-    for finding in found:
-        if finding.status != "failed":
-            say(f"  {finding.status}: {finding.message}")
-    return " ".join(finding.message for finding in found if finding.status == "failed")
 
 
 def _ask(prompt: Prompt) -> str:

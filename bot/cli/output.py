@@ -18,7 +18,7 @@ as_json_option = click.option("--json", "as_json", is_flag=True, help="Print JSO
 
 
 def say(text: str, *, err: bool = False) -> None:
-    click.echo(_tame(text), err=err)
+    click.echo(_printable(text), err=err)
 
 
 def print_json(value: Any) -> None:
@@ -28,14 +28,14 @@ def print_json(value: Any) -> None:
 def print_table(columns: Sequence[str], rows: Iterable[Sequence[Any]], empty: str = "") -> None:
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
     for column in columns:
-        table.add_column(Text(_tame(column)), overflow="fold")
+        table.add_column(Text(_printable(column)), overflow="fold")
     for row in rows:
-        table.add_row(*(Text(_tame(spelt_out(cell, ""))) for cell in row))
+        table.add_row(*(Text(_printable(spelt_out(cell, ""))) for cell in row))
     # A pipe has no width, and whatever reads it wants a row on one line.
     console = Console(width=None if sys.stdout.isatty() else 10_000)
     console.print(table if table.rows else Text(empty))
 
 
-def _tame(text: str) -> str:
+def _printable(text: str) -> str:
     """Text from a model or a database must not drive the terminal."""
     return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]", "�", text)

@@ -35,13 +35,13 @@ def _words(text: str) -> list[str]:
     return re.findall(r"[^\s,;\[\]\"'<@>]+", text)
 
 
-def _has_a_home(url: str) -> str:
+def _check_home_path(url: str) -> str:
     if re.match(r"[\w+]+:///~[^/]", url):
         raise ValueError("write a path in the home folder as ~/…, or give the whole path")
     return url
 
 
-DatabaseUrl = Annotated[str, AfterValidator(_has_a_home)]
+DatabaseUrl = Annotated[str, AfterValidator(_check_home_path)]
 Names = Annotated[frozenset[str], BeforeValidator(lambda text: _words(text.lower()))]
 UserId = Annotated[str, Field(pattern=r"^[UW][A-Z0-9]+$")]
 UserIds = Annotated[frozenset[UserId], BeforeValidator(lambda text: _words(text.upper()))]
@@ -176,13 +176,13 @@ def setting_like(name: str) -> str | None:
 
 
 def load_settings(values: Mapping[str, str] | None = None) -> Settings:
-    settings, problems = sift_settings(environment() if values is None else values)
+    settings, problems = validate_settings(environment() if values is None else values)
     if problems:
         raise SetupError("\n".join(problems.values()))
     return settings
 
 
-def sift_settings(values: Mapping[str, str]) -> tuple[Settings, dict[str, str]]:
+def validate_settings(values: Mapping[str, str]) -> tuple[Settings, dict[str, str]]:
     """The valid settings, and a line about each of the others. An empty value counts as none."""
     given = {name: value for name, value in values.items() if value}
     fields: dict[str, Any] = {name.lower(): value for name, value in given.items()}

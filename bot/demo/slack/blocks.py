@@ -20,8 +20,8 @@ NATIVE = ("data_table", "data_visualization")
 def objects(value: Json | list[Json]) -> list[Json]:
     """Every JSON object in `value`, at any depth."""
     found: list[Any] = [value]
-    for stored in found:  # The list grows as it is read.
-        for item in stored.values() if type(stored) is dict else stored:
+    for parent in found:  # The list grows as it is read.
+        for item in parent.values() if type(parent) is dict else parent:
             if type(item) is dict or type(item) is list:
                 found.append(item)
     return [item for item in found if type(item) is dict]
@@ -38,8 +38,8 @@ def controls(blocks: list[Json]) -> Iterator[tuple[Json, Json]]:
                 yield block, element
 
 
-def options_of(stored: Json) -> list[Json]:
-    groups = stored.get("option_groups", [stored])
+def options_of(menu: Json) -> list[Json]:
+    groups = menu.get("option_groups", [menu])
     return [option for group in groups for option in group.get("options", [])]
 
 
@@ -135,8 +135,8 @@ def _problems(blocks: list[Json]) -> list[str]:
     return problems
 
 
-def _repeats(key: str, holders: list[Json], seen: set[str]) -> Iterator[str]:
-    for id in (stored[key] for stored in holders if key in stored):
+def _repeats(key: str, items: list[Json], seen: set[str]) -> Iterator[str]:
+    for id in (item[key] for item in items if key in item):
         if id in seen:
             yield f'{key} "{id}" already exists'
         seen.add(id)

@@ -45,7 +45,7 @@ class EventSender:
         self._unsettled: set[object] = set()
         self._settled = threading.Condition()
         self._loop = asyncio.new_event_loop()
-        self._thread = threading.Thread(target=self._loop.run_forever, name="courier", daemon=True)
+        self._thread = threading.Thread(target=self._loop.run_forever, name="events", daemon=True)
         self._thread.start()
         self._listener = self._run(self._listen())
 
