@@ -14,7 +14,7 @@ from bot.cli.serve import leave, serving, wait_for_signal
 from bot.cli.settings import LOCAL, Settings
 from bot.cli.wiring import Parts
 from bot.demo import shop
-from bot.demo.local_model import DEFAULT_MODEL, LocalModel
+from bot.demo.local_model import LocalModel
 from bot.demo.own_data import database_url
 from bot.demo.page import Page, Suggestion
 from bot.demo.slack import StandIn
@@ -93,8 +93,6 @@ def demo(own: Parts, database: str | None, more_files: tuple[str, ...], port: in
     slack = own.enter_context(StandIn(load_manifest()))
     parts = own.enter_context(Parts(_settings(own.settings, slack, url, folder)))
     start_logging(parts.settings)
-    if not own.settings.has_model:  # Loaded later, so that the page opens at once.
-        parts.model = LocalModel(parts.settings.model_name or DEFAULT_MODEL)
 
     slack.add_user(ADMIN, "Data lead", admin=True)
     slack.add_user(MEMBER, "Sales rep")
@@ -105,8 +103,8 @@ def demo(own: Parts, database: str | None, more_files: tuple[str, ...], port: in
     else:
         slack.add_channel(SALES, "sales", [ADMIN, MEMBER])
         slack.add_channel(FINANCE, "finance", [ADMIN])
-        _grant(parts, SALES, shop.GRANTS["sales"])
-        _grant(parts, FINANCE, shop.GRANTS["finance"])
+        _grant(parts, SALES, shop.SALES_VIEWS)
+        _grant(parts, FINANCE, shop.FINANCE_VIEWS)
         _add_shop_context(parts)
     tour, note = OWN_DATA_TOUR if given else SHOP_TOUR, _model_note(parts)
     with (
@@ -114,7 +112,7 @@ def demo(own: Parts, database: str | None, more_files: tuple[str, ...], port: in
         serving(parts),
     ):
         click.echo(f"Open {page.url} and mention the bot. Ctrl-C ends the demo.")
-        if isinstance(parts.model, LocalModel):
+        if isinstance(parts.model, LocalModel):  # Loaded only now, so that the page opens at once.
             threading.Thread(target=_load, args=[parts.model], daemon=True).start()
         wait_for_signal()
     leave(own)

@@ -3,13 +3,11 @@
 import random
 import sqlite3
 from bisect import bisect_right
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import closing
 from datetime import date, timedelta
 from itertools import product
 from pathlib import Path
-from tempfile import TemporaryDirectory
-from types import MappingProxyType
 
 from tools.context.descriptions import Descriptions
 from tools.files.context_files import read_context
@@ -19,12 +17,8 @@ VERIFIED_QUESTION = "What was revenue last month?"
 VERIFIED_CALL = (
     'query_metrics({"metrics": ["revenue"], "start": "last month", "end": "last month"})'
 )
-GRANTS: Mapping[str, tuple[str, ...]] = MappingProxyType(
-    {
-        "sales": ("orders", "customers", "products"),
-        "finance": ("orders", "payroll"),
-    }
-)
+SALES_VIEWS = ("orders", "customers", "products")
+FINANCE_VIEWS = ("orders", "payroll")
 
 DAYS = 730
 SCHEMA = """
@@ -90,29 +84,24 @@ BY_WEEKDAY = (1.3, 1.2, 1.1, 1.1, 1, 0.3, 0.2)
 
 
 def descriptions(source: Source) -> Descriptions:
-    return read_context(
-        Path(__file__).with_suffix(".yml"), source.catalog(), "", source.scope_of(source.catalog())
-    )[0]
+    file, catalog = Path(__file__).with_suffix(".yml"), source.catalog()
+    return read_context(file, catalog, "", source.scope_of(catalog))[0]
 
 
 def build_shop(path: Path, today: date) -> None:
-    """Write the database, in place of any that is there. One date always gives the same rows."""
+    """Write a new database. One date always gives the same rows."""
     rng = random.Random(1)
     first_day = today - timedelta(DAYS)
     accounts = _accounts(rng, first_day)
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(dir=path.parent) as scratch:
-        draft = Path(scratch, path.name)
-        with closing(sqlite3.connect(draft)) as db, db:
-            db.executescript(SCHEMA)
-            db.executemany("INSERT INTO crm_accounts VALUES (NULL, ?, ?, ?, ?)", accounts)
-            db.executemany("INSERT INTO erp_items VALUES (NULL, ?, ?, ?)", [i[:3] for i in ITEMS])
-            db.executemany("INSERT INTO hr_staff VALUES (NULL, ?, ?, ?)", _staff(rng))
-            db.executemany(
-                "INSERT INTO erp_sales VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)",
-                _sales(rng, first_day, [opened for *_, opened in accounts]),
-            )
-        draft.replace(path)
+    with closing(sqlite3.connect(path)) as db, db:
+        db.executescript(SCHEMA)
+        db.executemany("INSERT INTO crm_accounts VALUES (NULL, ?, ?, ?, ?)", accounts)
+        db.executemany("INSERT INTO erp_items VALUES (NULL, ?, ?, ?)", [i[:3] for i in ITEMS])
+        db.executemany("INSERT INTO hr_staff VALUES (NULL, ?, ?, ?)", _staff(rng))
+        db.executemany(
+            "INSERT INTO erp_sales VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)",
+            _sales(rng, first_day, [opened for *_, opened in accounts]),
+        )
 
 
 def _accounts(rng: random.Random, first_day: date) -> list[tuple[str, ...]]:

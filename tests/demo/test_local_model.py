@@ -13,7 +13,7 @@ from bot.agent.loop import Limits, converse
 from bot.demo import local_model
 from bot.demo.local_model import LocalModel
 from bot.demo.local_prompt import Prompt
-from bot.demo.shop import GRANTS, build_shop
+from bot.demo.shop import SALES_VIEWS, build_shop
 from bot.model.chat import write_message
 from bot.model.messages import Message, ModelError, Usage
 from bot.state.questions import Question
@@ -62,7 +62,7 @@ def scoped(tmp_path_factory):
     path = tmp_path_factory.mktemp("shop") / "shop.db"
     build_shop(path, date(2026, 6, 1))
     source, catalogs = Source("default", f"sqlite:///{path}"), ScopedCatalogCache()
-    yield catalogs.get(source.scope_of(frozenset(GRANTS["sales"])), Descriptions())
+    yield catalogs.get(source.scope_of(SALES_VIEWS), Descriptions())
     catalogs.close()
     source.close()
 
