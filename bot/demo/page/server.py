@@ -7,8 +7,9 @@ import socket
 import threading
 from base64 import b64decode
 from collections.abc import Callable, Sequence
+from contextlib import ExitStack
 from dataclasses import asdict, dataclass
-from typing import Any, Self
+from typing import Any
 
 from flask import Flask, Response, abort, jsonify, request, send_file
 from waitress import wasyncore
@@ -45,7 +46,9 @@ class Suggestion:
     why: str
 
 
-class Page:
+class Page(ExitStack):
+    """Serves from the moment it is made, until it is closed."""
+
     def __init__(
         self,
         slack: StandIn,
@@ -55,12 +58,12 @@ class Page:
         people: Sequence[str],
         port: int = 0,
     ) -> None:
+        super().__init__()
         self._slack = slack
         self._model_note = model_note
         self._suggestions = suggestions
         self._people = list(dict.fromkeys([*people, *(each.user for each in suggestions)]))
         self._command = slack.manifest["features"]["slash_commands"][0]["command"]
-        self._sockets: dict[int, Any] = {}
         try:
             listener = socket.create_server(("127.0.0.1", port))
         except OSError as error:
@@ -69,21 +72,13 @@ class Page:
                 f"Cannot serve the page on port {port}: {cause}. Choose another port."
             ) from None
         self.url = f"http://127.0.0.1:{listener.getsockname()[1]}/"
-        self._server: Any = create_server(self._app(), self._sockets, sockets=[listener], threads=8)
-        self._thread = threading.Thread(target=self._server.run, name="page", daemon=True)
-        self._thread.start()
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.close()
-
-    def close(self) -> None:
-        if self._thread.is_alive():
-            self._server.task_dispatcher.shutdown()
-            self._server.trigger.pull_trigger(lambda: wasyncore.close_all(self._sockets))
-            self._thread.join()
+        sockets: dict[int, Any] = {}
+        server: Any = create_server(self._app(), sockets, sockets=[listener], threads=8)
+        thread = threading.Thread(target=server.run, name="page", daemon=True)
+        thread.start()
+        self.callback(thread.join)
+        self.callback(server.trigger.pull_trigger, lambda: wasyncore.close_all(sockets))
+        self.callback(server.task_dispatcher.shutdown)
 
     def _app(self) -> Flask:
         app = Flask(__name__)

@@ -84,12 +84,10 @@ class Handler(BaseHTTPRequestHandler):
 
     def _send(self, status: int, kind: str, content: bytes, headers: dict[str, str]) -> None:
         self.send_response_only(status)
-        for name, value in {
-            "Content-Type": kind,
-            "Content-Length": len(content),
-            **headers,
-        }.items():
-            self.send_header(name, str(value))
+        self.send_header("Content-Type", kind)
+        self.send_header("Content-Length", str(len(content)))
+        for name, value in headers.items():
+            self.send_header(name, value)
         self.end_headers()
         self.wfile.write(content)
 

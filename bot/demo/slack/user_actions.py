@@ -89,17 +89,15 @@ class UserActions(Workspace):
             for event in [] if quietly else events:
                 self.emit(event, place)
 
-    def unshare(self, channel: str, quietly: bool = False) -> None:
+    def unshare(self, channel: str) -> None:
         self.channels[channel].shared = False
-        if not quietly:
-            event = {"type": "channel_unshared", "channel": channel, "is_ext_shared": False}
-            self.emit({**event, "previously_connected_team_id": OTHER_TEAM}, self.channels[channel])
+        event = {"type": "channel_unshared", "channel": channel, "is_ext_shared": False}
+        self.emit({**event, "previously_connected_team_id": OTHER_TEAM}, self.channels[channel])
 
-    def archive(self, channel: str, quietly: bool = False) -> None:
+    def archive(self, channel: str) -> None:
         place = self.channels[channel]
         place.archived = True
-        if not quietly:
-            self.emit({"type": f"{place.kind}_archive", "channel": channel}, place)
+        self.emit({"type": f"{place.kind}_archive", "channel": channel}, place)
 
     def say(
         self, channel: str, user: str, text: str, thread_ts: str | None = None, **fields: Any
