@@ -16,10 +16,8 @@ for (const [name, value] of new URLSearchParams(location.hash.slice(1))) {
   if (Object.hasOwn(at, name)) at[name] = value;
 }
 const composers = {
-  channel: new Composer(byId("channel-form"), (text, mention, more) => say(text, mention, "", more)),
-  thread: new Composer(byId("thread-form"), (text, mention, more) =>
-    say(text, mention, at.thread, more),
-  ),
+  channel: new Composer(byId("channel-form"), say),
+  thread: new Composer(byId("thread-form"), (message) => say(message, at.thread)),
 };
 const logs = { channel: new Log(byId("messages")), thread: new Log(byId("replies")) };
 const tried = new Set();
@@ -102,9 +100,9 @@ async function closeThread() {
     ?.focus();
 }
 
-async function say(text, mention, thread, more) {
+async function say(message, thread) {
   (thread ? logs.thread : logs.channel).awaitReply();
-  const reply = await act("say", { place: at.place, text, mention, thread, ...more });
+  const reply = await act("say", { place: at.place, thread, ...message });
   if (reply?.thread && reply.thread !== at.thread) await openThread(reply.thread);
   return reply;
 }
@@ -112,7 +110,7 @@ async function say(text, mention, thread, more) {
 async function trySuggestion({ user, channel, text, number }) {
   tried.add(number);
   await go({ user, place: channel });
-  await say(text, true);
+  await say({ text, mention: true });
 }
 
 function drawWelcome({ welcome, suggestions }, page) {

@@ -3,7 +3,7 @@
 import { chart } from "./chart.js";
 import { control } from "./controls.js";
 import { dataTable } from "./data-table.js";
-import { h, link, scrolling, text, tree } from "./dom.js";
+import { h, link, tableOf, text, tree } from "./dom.js";
 
 const STYLES = { bold: "strong", italic: "em", strike: "s", code: "code" };
 
@@ -36,33 +36,15 @@ function richText(block, surface) {
 }
 
 function table(block, surface) {
-  const row = (cells, tag) =>
-    h(
-      "tr",
-      {},
-      cells.map((cell, column) => {
-        const settings = block.column_settings?.[column];
-        const content = cell.type === "raw_text" ? cell.text : richText(cell, surface);
-        return h(
-          tag,
-          { class: `${settings?.align ?? "left"} ${settings?.is_wrapped ? "wrapped" : ""}` },
-          content,
-        );
-      }),
-    );
-  const [head, ...body] = block.rows;
-  return scrolling(
-    h(
-      "table",
-      {},
-      h("thead", {}, row(head, "th")),
-      h(
-        "tbody",
-        {},
-        body.map((cells) => row(cells, "td")),
-      ),
-    ),
+  const [head, ...body] = block.rows.map((cells, row) =>
+    cells.map((cell, column) => {
+      const settings = block.column_settings?.[column];
+      const classes = `${settings?.align ?? "left"} ${settings?.is_wrapped ? "wrapped" : ""}`;
+      const content = cell.type === "raw_text" ? cell.text : richText(cell, surface);
+      return h(row === 0 ? "th" : "td", { class: classes }, content);
+    }),
   );
+  return tableOf(head, body);
 }
 
 export function picture(id, alt) {

@@ -1,6 +1,6 @@
 // A message box. Each channel and thread keeps its own draft, and its text outlasts a reload.
 
-import { h, toast } from "./dom.js";
+import { chip, toast } from "./dom.js";
 
 const MAX_FILE_BYTES = 100e6;
 
@@ -70,22 +70,11 @@ export class Composer {
     const items = this.#drafts.get(this.#place) ?? [];
     const typed = sessionStorage.getItem(this.#place) ?? "";
     if (text.value !== typed) text.value = typed;
-    const chip = (item) =>
-      h(
-        "button",
-        {
-          type: "button",
-          "aria-label": `Remove ${item.name}`,
-          onclick: () =>
-            this.#keep(
-              this.#place,
-              text.value,
-              items.filter((other) => other !== item),
-            ),
-        },
-        `${item.name} ✕`,
-      );
-    this.form.querySelector(".waiting").replaceChildren(...items.map(chip));
+    const chips = items.map((item) => {
+      const others = items.filter((other) => other !== item);
+      return chip(item.name, item.name, () => this.#keep(this.#place, text.value, others));
+    });
+    this.form.querySelector(".waiting").replaceChildren(...chips);
   }
 
   async #submit(send) {
@@ -96,7 +85,7 @@ export class Composer {
     const files = items.filter((item) => !item.cells).map(encoded);
     const tables = items.flatMap((item) => item.cells ?? []);
     const sent = await Promise.all(files).then(
-      (files) => send(typed, mention.checked, { files, tables }),
+      (files) => send({ text: typed, mention: mention.checked, files, tables }),
       () => toast("A file could not be opened. Attach it again."),
     );
     if (!sent) this.#keep(place, sessionStorage.getItem(place) || typed, items);

@@ -1,6 +1,6 @@
 // Draws a `data_table` block. As in Slack, sorting and paging happen here and reach no app.
 
-import { h, keepingFocus, scrolling } from "./dom.js";
+import { h, keepingFocus, tableOf } from "./dom.js";
 
 const words = (cell) =>
   cell.text ?? cell.fallback?.text ?? cell.elements?.map(words).join("") ?? "";
@@ -55,15 +55,8 @@ export function dataTable(block, drawCell) {
     const page = sorted().slice(first, first + size);
     const last = first + page.length;
     const left = root.querySelector(".table")?.scrollLeft ?? 0;
-    const rows = page.map((row) => h("tr", {}, row.map(bodyCell)));
-    const table = scrolling(
-      h(
-        "table",
-        { "aria-label": block.caption },
-        h("thead", {}, h("tr", {}, head.map(heading))),
-        h("tbody", {}, rows),
-      ),
-    );
+    const rows = page.map((row) => row.map(bodyCell));
+    const table = tableOf(head.map(heading), rows, { "aria-label": block.caption });
     const pager = h(
       "div",
       { class: "pager" },

@@ -33,8 +33,20 @@ export function tree(nodes) {
 
 export const text = (object) => object && tree(object.nodes ?? [object.text]);
 
-export const scrolling = (table) =>
+const scrolling = (table) =>
   h("div", { class: "table", tabindex: 0, role: "group", "aria-label": "Table" }, table);
+
+// `head` is the header's cells, and `rows` the cells of each other row.
+export function tableOf(head, rows, attributes = {}) {
+  const row = (cells) => h("tr", {}, cells);
+  return scrolling(
+    h("table", attributes, h("thead", {}, row(head)), h("tbody", {}, rows.map(row))),
+  );
+}
+
+// Something that was picked or attached. A click removes it.
+export const chip = (name, label, onclick) =>
+  h("button", { type: "button", "aria-label": `Remove ${name}`, onclick }, label, " ✕");
 
 // Runs `change`, and returns the focus to the same control if that was redrawn.
 export function keepingFocus(change) {

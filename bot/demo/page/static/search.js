@@ -1,6 +1,6 @@
 // A select that is searched by typing, and whose options can come from the app.
 
-import { h, text } from "./dom.js";
+import { chip, h, text } from "./dom.js";
 
 export const optionsOf = (holder) =>
   (holder.option_groups ?? [holder]).flatMap((group) => group.options ?? []);
@@ -69,16 +69,9 @@ export function search({ element, common: { required, ...common }, send, chosen,
 
   function drawChips() {
     field.setCustomValidity(required && !chosen.length ? "Choose from the list." : "");
+    const remove = (option) => keep(chosen.filter((each) => each !== option));
     chips.replaceChildren(
-      ...chosen.map((option) => {
-        const onclick = () => keep(chosen.filter((each) => each !== option));
-        return h(
-          "button",
-          { type: "button", "aria-label": `Remove ${option.text.text}`, onclick },
-          text(option.text),
-          " ✕",
-        );
-      }),
+      ...chosen.map((option) => chip(option.text.text, text(option.text), () => remove(option))),
     );
   }
 
