@@ -62,7 +62,7 @@ class Page(ExitStack):
         self._slack = slack
         self._model_note = model_note
         self._suggestions = suggestions
-        self._people = list(dict.fromkeys([*people, *(each.user for each in suggestions)]))
+        self._people = people
         self._command = slack.manifest["features"]["slash_commands"][0]["command"]
         try:
             listener = socket.create_server(("127.0.0.1", port))

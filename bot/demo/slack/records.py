@@ -98,7 +98,6 @@ class File:
     alt_text: str = ""
     title: str = ""
     content: bytes = field(default=b"", repr=False)
-    channel: str | None = None
     thread_ts: str | None = None
     completed: float | None = None
 

@@ -51,7 +51,7 @@ def complete(slack: Workspace, args: Json) -> Json:
         message = slack.compose(channel, slack.bot_user_id, args.get("thread_ts"), fields)
         slack.store(channel, message)
         for file in files:
-            file.channel, file.thread_ts = channel.id, message.get("thread_ts")
+            file.thread_ts = message.get("thread_ts")
     for file in files:
         file.completed = time.monotonic()
     slack.files += files
