@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from bot.access import audit
 from bot.access.gate import AccessDenied
 from bot.access.people import Unknown
+from bot.access.permit import Permit
 from bot.access.tokens import Token, Tokens
 from bot.agent import direct
 from bot.agent.answerer import Answerer
@@ -97,36 +98,31 @@ class Assistant:
     def _context(self, question: Question, run: ToolRun) -> Json:
         """What our own model has in its prompt. Grants are read again, as before any reply."""
         permit = self.tools.gate.open(question, [*run.read, *run.listed])
-        if run.output.result:
-            about = [
-                one.model_dump(exclude={"column", "places"}) for one in run.output.result.governed
-            ]
+        if result := run.output.result:
+            about = [one.model_dump(exclude={"column", "places"}) for one in result.governed]
             return {"governed": about} if about else {}
-        catalogs = {name: self.tools.context.catalog(one) for name, one in permit.scopes.items()}
         found: Json = {}
         if run.call.name == ListTables.name and not run.output.failure:
-            names = (name for one in catalogs.values() for name in one.metrics.by_name)
-            found = {
-                "notes": permit.notes,
-                "metrics": run.output.content.get("metrics") or list(names)[:MOST_METRICS],
-            }
+            catalogs = map(self.tools.context.catalog, permit.scopes.values())
+            names = [name for catalog in catalogs for name in catalog.metrics.by_name]
+            metrics = run.output.content.get("metrics") or names[:MOST_METRICS]
+            found = {"notes": permit.notes, "metrics": metrics}
         elif run.call.name == DescribeTable.name and run.read:
-            source, view = run.read[0].source, run.read[0].view
-            definitions = [
-                one for one in catalogs[source].definitions if view in one.views or not one.views
-            ]
-            queries = [
-                one
-                for one in self.verified.all()
-                if one.source == source and view in one.views and not one.only_for_eval
-                if permit.covers(one.grants)
-            ]
-            metrics = catalogs[source].metrics.by_name
-            found = {
-                "definitions": {one.term: one.meaning for one in definitions[:MOST_DEFINITIONS]},
-                "verified_queries": {one.question: one.sql for one in queries[-MOST_VERIFIED:]},
-                "metrics": [name for name, one in metrics.items() if view in one.needs][
-                    :MOST_METRICS
-                ],
-            }
+            found = self._about_view(permit, run.read[0].source, run.read[0].view)
         return {name: value for name, value in found.items() if value}
+
+    def _about_view(self, permit: Permit, source: str, view: str) -> Json:
+        catalog = self.tools.context.catalog(permit.scopes[source])
+        definitions = [one for one in catalog.definitions if view in one.views or not one.views]
+        queries = [
+            one
+            for one in self.verified.all()
+            if one.source == source and view in one.views and not one.only_for_eval
+            if permit.covers(one.grants)
+        ]
+        metrics = [name for name, one in catalog.metrics.by_name.items() if view in one.needs]
+        return {
+            "definitions": {one.term: one.meaning for one in definitions[:MOST_DEFINITIONS]},
+            "verified_queries": {one.question: one.sql for one in queries[-MOST_VERIFIED:]},
+            "metrics": metrics[:MOST_METRICS],
+        }

@@ -35,19 +35,16 @@ class Endpoint(ExitStack):
             return _refusal(403, "A web page cannot use this.")
         secret = _secret(request.headers)
         with self._lock:
-            is_busy = (
-                self._running.total() >= MOST_CALLS or self._running[secret] >= MOST_CALLS_EACH
-            )
-            if is_busy:
+            if self._running.total() >= MOST_CALLS or self._running[secret] >= MOST_CALLS_EACH:
                 return _refusal(429, "Too many calls at once.", {"Retry-After": "1"})
             self._running[secret] += 1
         try:
-            return self._vetted(request, secret)
+            return self._authenticate_and_serve(request, secret)
         finally:
             with self._lock:
                 self._running -= Counter([secret])
 
-    def _vetted(self, request: Request, secret: str) -> Response:
+    def _authenticate_and_serve(self, request: Request, secret: str) -> Response:
         tokens = self._assistant.tokens
         try:
             tokens.verify(secret)
@@ -63,10 +60,10 @@ class Endpoint(ExitStack):
             return _refusal(405, "Use POST.", {"Allow": "POST"})
         if not find_spec("mcp"):
             return _refusal(501, NOT_INSTALLED)
-        return Response.from_app(self._started(), request.environ, buffered=True)
+        return Response.from_app(self._sdk_app(), request.environ, buffered=True)
 
-    def _started(self) -> WSGIApplication:
-        """The SDK is slow to import, and most bots never need it."""
+    def _sdk_app(self) -> WSGIApplication:
+        """Made at the first call: the SDK is slow to import, and most bots never need it."""
         from a2wsgi import ASGIMiddleware
         from anyio.from_thread import start_blocking_portal
         from mcp.server.transport_security import TransportSecuritySettings
