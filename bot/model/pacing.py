@@ -9,7 +9,7 @@ from typing import TypeVar
 
 from bot.model.failures import AttemptFailed, Fault
 from bot.model.messages import StopCheck
-from tools.engines.watch import in_background
+from tools.background import in_background
 
 STOP_CHECK_SECONDS = 0.5
 Value = TypeVar("Value")

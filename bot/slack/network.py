@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 
 from requests.utils import get_environ_proxies, select_proxy
 
-from tools.engines.watch import in_background
+from tools.background import in_background
 from tools.errors import SetupError
 
 CERTIFICATE_SETTINGS = ("REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "SSL_CERT_FILE")

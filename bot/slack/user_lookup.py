@@ -19,7 +19,7 @@ from bot.slack.api import (
     SlackRefused,
     next_cursor,
 )
-from tools.engines.watch import in_background
+from tools.background import in_background
 from tools.results import Json
 
 AT_ONCE = 20

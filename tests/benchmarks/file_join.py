@@ -9,7 +9,7 @@ import psutil
 
 from tests.servers import Postgres, running
 from tests.tools.test_file_tables import isolated
-from tools.engines.watch import in_background
+from tools.background import in_background
 from tools.files.tables.reading import read_tables
 from tools.results import QueryLimits
 from tools.sources import attached

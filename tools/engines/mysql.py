@@ -14,11 +14,12 @@ from pymysql.converters import conversions
 from pymysql.cursors import SSCursor
 from sqlalchemy.dialects.mysql.pymysql import MySQLDialect_pymysql
 
+from tools.background import ends_within, in_background
 from tools.engines import mysql_catalog, mysql_errors, mysql_tables
 from tools.engines.base import CATALOG_LIMITS, Engine, Target, caps, new_password
 from tools.engines.failures import too_large
 from tools.engines.values import Rows, collect
-from tools.engines.watch import ends_within, in_background, watch
+from tools.engines.watch import watch
 from tools.errors import SetupError, not_read_only
 from tools.guard import functions
 from tools.guard.keywords import SESSION_WORDS

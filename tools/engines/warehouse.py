@@ -17,11 +17,12 @@ from typing import Any, ClassVar, TypeVar
 
 from sqlalchemy import PoolProxiedConnection, QueuePool
 
+from tools.background import POLL_SECONDS, ends_within, in_background
 from tools.engines import versions
 from tools.engines.base import CATALOG_LIMITS, Engine, Target, caps, new_password
 from tools.engines.failures import without_data
 from tools.engines.values import Rows, collect
-from tools.engines.watch import POLL_SECONDS, ends_within, in_background, watch
+from tools.engines.watch import watch
 from tools.errors import SetupError, ToolError, absent
 from tools.guard.keywords import SESSION_WORDS, words
 from tools.results import QueryLimits

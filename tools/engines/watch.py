@@ -3,44 +3,15 @@
 import threading
 import time
 from collections.abc import Callable, Iterator
-from concurrent.futures import Future, wait
+from concurrent.futures import wait
 from contextlib import contextmanager, suppress
-from typing import Any, TypeVar
 
+from tools.background import POLL_SECONDS, in_background
 from tools.engines.base import timed_out
 from tools.errors import ToolError, cancelled
 from tools.results import QueryLimits
 
-POLL_SECONDS = 0.1
 GRACE_SECONDS = 3  # For a server to stop a query when it is asked to.
-
-T = TypeVar("T")
-
-
-def in_background(call: Callable[[], T]) -> Future[T]:
-    """Unlike a pool's thread, this one cannot keep the process from ending."""
-    future: Future[T] = Future()
-
-    def run() -> None:
-        try:
-            future.set_result(call())
-        except Exception as error:
-            future.set_exception(error)
-
-    threading.Thread(target=run, daemon=True).start()
-    return future
-
-
-def ends_within(
-    seconds: float, future: Future[Any], is_cancelled: Callable[[], bool] = lambda: False
-) -> bool:
-    deadline = time.monotonic() + seconds
-    while not wait([future], min(POLL_SECONDS, deadline - time.monotonic())).done:
-        if is_cancelled():
-            raise cancelled()
-        if time.monotonic() >= deadline:
-            return False
-    return True
 
 
 @contextmanager

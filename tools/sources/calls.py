@@ -11,8 +11,9 @@ from dataclasses import replace
 from typing import TypeVar
 
 from tools import errors
+from tools.background import POLL_SECONDS, ends_within, in_background
 from tools.engines.base import Engine, timed_out
-from tools.engines.watch import GRACE_SECONDS, POLL_SECONDS, ends_within, in_background
+from tools.engines.watch import GRACE_SECONDS
 from tools.errors import ToolError
 from tools.results import QueryLimits
 from tools.sources.connection_limit import ConnectionLimit, Place

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from dataclasses import replace
 
-from tools.engines.watch import ends_within, in_background
+from tools.background import ends_within, in_background
 from tools.errors import ToolError
 from tools.sources.catalog import DBT_SCRATCH, Catalog
 

@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable
 from concurrent.futures import Future
 
-from tools.engines.watch import ends_within, in_background
+from tools.background import ends_within, in_background
 from tools.errors import ToolError
 
 log = logging.getLogger(__name__)

@@ -14,10 +14,10 @@ from cachetools import LRUCache
 from sqlalchemy import URL, make_url
 from sqlalchemy.exc import ArgumentError
 
+from tools.background import ends_within
 from tools.engines import DRIVERS, MODULES
 from tools.engines.base import Engine, Target
 from tools.engines.values import Rows
-from tools.engines.watch import ends_within
 from tools.errors import Conflict, SetupError, ToolError, absent
 from tools.results import QueryLimits
 from tools.sources import grant_names
