@@ -9,7 +9,7 @@ from bot.agent.figures.writer import Figure
 from bot.model.messages import Call, Message, Usage
 from bot.state.database import State
 from bot.state.questions import Question, load_question
-from tools.calls.dispatch import ToolOutput
+from tools.calls.tool import ToolOutput
 from tools.plans import Plan
 from tools.results import Chart, Result
 from tools.sources.grants import Grant

@@ -19,9 +19,9 @@ from bot.agent.tool_runner import ToolRunner
 from bot.model.messages import Call, Message, Model, ModelError, Reply, ToolChoice, Usage
 from bot.state.questions import Question
 from tools.calls.declaration import Declaration
-from tools.calls.dispatch import ToolOutput
 from tools.calls.propose_schedule import vet_proposal
 from tools.calls.query_metrics import QueryMetrics
+from tools.calls.tool import ToolOutput
 from tools.results import QueryLimits, Result
 
 log = logging.getLogger(__name__)

@@ -15,10 +15,11 @@ from bot.agent.outcome import ToolRun
 from bot.model.messages import Call
 from bot.state.database import State
 from bot.state.questions import Question
-from tools.calls.dispatch import TOOLS, Tool
+from tools.calls.dispatch import TOOLS
 from tools.calls.propose_schedule import ProposeSchedule
 from tools.calls.routing import run_on_sources
 from tools.calls.timing import add_timing
+from tools.calls.tool import Tool
 from tools.errors import ToolError
 from tools.results import Chart, QueryLimits
 from tools.sources.grants import Grant

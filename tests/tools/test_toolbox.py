@@ -5,7 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.tools.catalogs import SHOP, call, library, numbers, write
-from tools.calls.dispatch import TOOLS, ToolOutput, declarations, run_tool
+from tools.calls.dispatch import TOOLS, declarations, run_tool
+from tools.calls.tool import ToolOutput
 from tools.results import Chart, QueryLimits
 
 MONTHS = "SELECT month, total FROM orders"

@@ -18,8 +18,6 @@ from tools.context.scoped_catalog import ScopedCatalog
 from tools.errors import ToolError
 from tools.results import Json, QueryLimits
 
-__all__ = ["TOOLS", "Tool", "ToolOutput", "declarations", "read_arguments", "read_call", "run_tool"]
-
 TOOLS: tuple[type[Tool], ...] = (ListTables, DescribeTable, RunQuery, FindValues, QueryMetrics)
 WHICH_SOURCE = "Needed only if several sources have a table of that name."
 MAX_ARGUMENT_CHARACTERS = 200_000

@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 
-from tools.calls.dispatch import Tool, ToolOutput, run_tool
+from tools.calls.dispatch import run_tool
 from tools.calls.run_query import RunQuery
+from tools.calls.tool import Tool, ToolOutput
 from tools.context.descriptions import Descriptions
 from tools.context.scoped_catalog import ScopedCatalog
 from tools.errors import ToolError

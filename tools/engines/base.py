@@ -64,7 +64,6 @@ class Engine(ABC):
     tested: ClassVar[bool] = True
     is_billed: ClassVar[bool] = False  # Then nothing is run that nobody asked for.
     refresh_seconds: ClassVar[float] = 2
-    catalog_seconds: ClassVar[float] = CATALOG_LIMITS.seconds
     statement_bytes: ClassVar[int] = 100_000_000  # The most that a joined file may add.
     connect_seconds: float = 5
 

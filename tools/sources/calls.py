@@ -12,7 +12,7 @@ from typing import TypeVar
 
 from tools import errors
 from tools.background import POLL_SECONDS, ends_within, in_background
-from tools.engines.base import Engine, timed_out
+from tools.engines.base import CATALOG_LIMITS, Engine, timed_out
 from tools.engines.watch import GRACE_SECONDS
 from tools.errors import ToolError
 from tools.results import QueryLimits
@@ -68,8 +68,7 @@ class EngineCalls:
 
     def ask(self, question: Callable[[], T]) -> T:
         """For what the bot itself wants to know of the database."""
-        wait = Wait(QueryLimits(seconds=self._engine.catalog_seconds))
-        return self._in_turn(lambda _: question(), wait, self._for_catalog)
+        return self._in_turn(lambda _: question(), Wait(CATALOG_LIMITS), self._for_catalog)
 
     def _in_turn(self, call: Callable[[QueryLimits], T], wait: Wait, places: ConnectionLimit) -> T:
         place = places.request(wait.limits.asker)
