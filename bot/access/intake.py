@@ -47,7 +47,7 @@ class Intake:
     def __init__(self, state: State, quotas: Quotas) -> None:
         self.state = state
         self.quotas = quotas
-        self._storing: set[int] = set()  # The threads that are at it.
+        self._storing: set[int] = set()  # The Python threads that are storing a message.
 
     @property
     def in_a_burst(self) -> bool:
@@ -150,6 +150,7 @@ class Intake:
         if question.turned_away == "backlog":  # The refusal skips the queue, which is full.
             add_work(connection, "answer", id=question.id)
             return
+        # After the commit, `bot.jobs.worker` wakes and starts this job.
         thread = f"{question.channel}:{question.thread_ts}"
         add_work(connection, "answer", id=question.id, channel=question.channel, lane=thread)
 

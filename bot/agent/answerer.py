@@ -55,7 +55,7 @@ class Answerer:
         )
         run.usage.seconds = context.seconds
         try:
-            return self._replay(run) or self._consult(run)
+            return self._run_verified_query(run) or self._ask_model(run)
         except QuestionEnded as ended:
             if ended.outcome.status == "refused":
                 return ended.outcome.model_copy(update={"usage": run.usage})
@@ -92,16 +92,16 @@ class Answerer:
             attached.problems.append(f"Not read: {listing(unread, 8)}.")
         return attached
 
-    def _consult(self, run: QuestionRun) -> Outcome:
+    def _ask_model(self, run: QuestionRun) -> Outcome:
         answer = converse(run.context.prompt, run.complete, run.run_tools, self.limits, run.usage)
         outcome, problems = compose(answer, run)
-        if problems and answer.complete and not self.limits.reached(run.usage):
+        if problems and answer.finished and not self.limits.reached(run.usage):
             answer = self._correct(run, answer, problems)
             outcome, _ = compose(answer, run)
         return _with_run(outcome, run, [*answer.messages[len(run.context.prompt) :], _last(answer)])
 
     def _correct(self, run: QuestionRun, draft: Answer, problems: list[str]) -> Answer:
-        """The model's one chance. If it fails to answer, the draft stands, with its marks."""
+        """The model's one chance to mend its figures. If it fails, they are shown marked."""
         limits = replace(self.limits, rounds=max(1, self.limits.rounds - run.rounds - 1))
         messages = [*draft.messages, _last(draft), correction_message(problems)]
         try:
@@ -112,7 +112,7 @@ class Answerer:
             return draft
         return second if second.reply.text.strip() else draft
 
-    def _replay(self, run: QuestionRun) -> Outcome | None:
+    def _run_verified_query(self, run: QuestionRun) -> Outcome | None:
         """None if no verified query fits, or it no longer runs. Then the model has a go."""
         if not (verified := run.context.verified):
             return None

@@ -32,29 +32,32 @@ _GREETING = re.compile(
 
 def compose(answer: Answer, run: QuestionRun) -> tuple[Outcome, list[str]]:
     """The answer as it would be shown, and what the model should mend first."""
-    asked, results = read_directives(answer.reply.text), run.results
+    directives, results = read_directives(answer.reply.text), run.results
     outputs = [one.output for one in run.runs if not one.repeated]
     own = [output.result.id for output in outputs if output.result]
     charts = {one.result.id: one.chart for one in outputs if one.result and one.chart}
     plans = [plan for plan in map(proposed_plan, outputs) if plan][-MOST_PROPOSALS:]
-    given = [*run.context.given, *asked.options, *(plan.in_words() for plan in plans)]
+    given = [*run.context.given, *directives.options, *(plan.in_words() for plan in plans)]
 
-    written = write_figures(asked.text, results, given)
+    written = write_figures(directives.text, results, given)
     referred_to = [id for figure in written.figures for id in figure.results]
-    evidence = choose_evidence(asked.shown, referred_to, own, results, run.context.charts | charts)
+    evidence = choose_evidence(
+        directives.shown, referred_to, own, results, run.context.charts | charts
+    )
     used = {*referred_to, *(one.id for one in evidence)}
     options = [
-        write_figures(one, results, given).text if "{{" in one else one for one in asked.options
+        write_figures(one, results, given).text if "{{" in one else one
+        for one in directives.options
     ]
-    asks_back = bool(options) or (not used and bool(re.search(r"[?？][\s*_)]*$", asked.text)))
+    asks_back = bool(options) or (not used and bool(re.search(r"[?？][\s*_)]*$", directives.text)))
 
-    text = written.text or ("Here is the result." if asked.shown and evidence else "")
+    text = written.text or ("Here is the result." if directives.shown and evidence else "")
     text = text or ("Which do you mean?" if options else "")
     unreadable = not own and any(output.failure in ("down", "absent") for output in outputs)
-    status: Status = "answered" if answer.complete else "incomplete"
+    status: Status = "answered" if answer.finished else "incomplete"
     outcome = Outcome(
-        status="failed" if unreadable or (answer.complete and not text) else status,
-        text=text or (NO_ANSWER if answer.complete else OUT_OF_LIMITS),
+        status="failed" if unreadable or (answer.finished and not text) else status,
+        text=text or (NO_ANSWER if answer.finished else OUT_OF_LIMITS),
         by_model=bool(text),
         earlier=[result for result in run.context.results if result.id in used],
         evidence=evidence,
@@ -63,22 +66,24 @@ def compose(answer: Answer, run: QuestionRun) -> tuple[Outcome, list[str]]:
         options=options,
         asks_back=asks_back,
         conversational=asks_back or bool(_GREETING.fullmatch(run.question.text[:80])),
-        missing=_what_was_missing(asked, outputs, has_answer=bool(used or plans or options)),
+        missing=_what_was_missing(directives, outputs, has_answer=bool(used or plans or options)),
         proposals=plans,
     )
-    unknown = [f"There is no result {id} to show." for _, id in asked.shown if id not in results]
+    unknown = [
+        f"There is no result {id} to show." for _, id in directives.shown if id not in results
+    ]
     return outcome, [*written.problems, *unknown]
 
 
-def _what_was_missing(asked: Directives, outputs: list[ToolOutput], has_answer: bool) -> str:
+def _what_was_missing(directives: Directives, outputs: list[ToolOutput], has_answer: bool) -> str:
     """Empty unless the data could not answer. A model may say so without the directive."""
     errors = " ".join(one.content["error"] for one in outputs if one.failure == "missing")
     tables = ", ".join(dict.fromkeys(re.findall(r'No table "([^"]+)"', errors)))
-    if asked.missing is None:
+    if directives.missing is None:
         other_failure = any(one.failure not in (None, "missing") for one in outputs)
-        if has_answer or other_failure or not (errors or _CANNOT.search(asked.text)):
+        if has_answer or other_failure or not (errors or _CANNOT.search(directives.text)):
             return ""
-    return (asked.missing or tables or NOT_NAMED)[:100]
+    return (directives.missing or tables or NOT_NAMED)[:100]
 
 
 def in_words(result: Result) -> str:

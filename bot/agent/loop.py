@@ -28,7 +28,7 @@ class Limits:
 
 @dataclass(frozen=True)
 class Answer:
-    complete: bool
+    finished: bool  # False if a limit cut it short.
     reply: Reply
     messages: list[Message]  # All that came before the reply. Every call in it has its result.
 

@@ -23,10 +23,10 @@ from tools.wording import listing
 
 class PromptContext(BaseModel):
     sources: list[str]
-    prompt: list[Message]  # The system message, the history, and the question with its aids.
-    asked: Message  # The question without its aids, as the history will keep it.
+    prompt: list[Message]  # The system message, the history, and the question.
+    asked: Message  # The question as the history will keep it: without matches and examples.
     questions: list[str] = []  # The thread's, this one last.
-    notes: list[str] = []  # Like the next, for the `Outcome`.
+    notes: list[str] = []  # These and `problems` are copied to the `Outcome`.
     problems: list[str] = []
     has_metrics: bool = False
     timezone: str
@@ -46,7 +46,7 @@ class PromptContext(BaseModel):
 class PromptBuilder:
     state: State
     context: ContextStore
-    verified: VerifiedQueries | None  # None while those queries are the test.
+    verified: VerifiedQueries | None  # None when `eval` scores the model on those queries.
     history_tokens: int
 
     def build(

@@ -1,4 +1,4 @@
-"""The one place where the parts are put together. Each is made when a command first needs it."""
+"""Where the parts are put together. Each is made when a command first needs it."""
 
 import time
 from collections.abc import Mapping

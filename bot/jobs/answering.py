@@ -28,12 +28,12 @@ class Answering:
     replies: ReplySender
     limiter: ProgressLimiter
     queue: Queue
-    places: ConnectionLimit
+    slots: ConnectionLimit  # MAX_CONCURRENT_QUESTIONS.
     metrics: Counters
 
     def run(self, job: Job) -> None:
-        persistently = self.queue.steps.persistently
-        if not (stored := persistently(lambda: load_question(self.answers.state, job.id))):
+        retrying = self.queue.steps.retrying  # While the state database is down.
+        if not (stored := retrying(lambda: load_question(self.answers.state, job.id))):
             raise LookupError("the question is gone")
         question, saved = stored
         progress = Progress(self.limiter, self.answers.gate, question)
@@ -44,14 +44,15 @@ class Answering:
             elif job.failed:  # It kept crashing, perhaps taking the process along.
                 outcome = crashed()
             else:
-                background = persistently(lambda: self.backgrounds.read(question))
-                with closing(JobCaller(self.queue, job, self.places, progress)) as caller:
+                background = retrying(lambda: self.backgrounds.read(question))
+                # The caller has DBOS store each of the agent's steps, and shows their progress.
+                with closing(JobCaller(self.queue, job, self.slots, progress)) as caller:
                     outcome = self.answerer.answer(question, background, caller, caller)
             progress.wait_until_posted()
-            shown, ts = persistently(lambda: self._deliver(job, question, outcome))
+            shown, ts = retrying(lambda: self._deliver(job, question, outcome))
         except Exception:
             log.exception("question crashed", extra={"reference": question.id})
-            shown, ts = persistently(lambda: self._deliver(job, question, crashed()))
+            shown, ts = retrying(lambda: self._deliver(job, question, crashed()))
         finally:
             progress.end(shown, ts)
 

@@ -108,7 +108,7 @@ class Queue:
             if job.run in current and job.run not in live:
                 self._give_up(job)
         if spent := [one.workflow_id for one in stored if one.workflow_id not in live]:
-            self._client.delete_workflows(spent)  # Their steps hold rows.
+            self._client.delete_workflows(spent)  # Their stored steps hold query results.
         # After an upgrade, a restore or `forget`.
         if missing := [job for job in owed if job.run not in current]:
             with self.state.begin(lock="queue") as connection:
@@ -148,9 +148,9 @@ class Queue:
 
     def _declare_job(self, kind: str, carry_out: Callable[[Job], None]) -> None:
         @DBOS.workflow(name=kind, max_recovery_attempts=MOST_RECOVERIES)
-        def workflow(run: str) -> None:
+        def workflow(workflow_id: str) -> None:
             with self._workflow(kind):
-                if job := self.steps.persistently(lambda: load_job(self.state, run)):
+                if job := self.steps.retrying(lambda: load_job(self.state, workflow_id)):
                     carry_out(job)
 
     def _declare_chore(self, work: Callable[[], None]) -> Callable[[datetime, None], None]:

@@ -24,7 +24,7 @@ class Reporting:
             return self.reports.run(reference(job.id), **job.arguments).model_dump(mode="json")
 
         report = crashed_report() if job.failed else Report(**self.steps.run("report", query))
-        self.steps.persistently(lambda: self._deliver(job, report))
+        self.steps.retrying(lambda: self._deliver(job, report))
 
     def _deliver(self, job: Job, report: Report) -> None:
         shown, ts = None, None

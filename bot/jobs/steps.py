@@ -29,7 +29,7 @@ class Steps:
 
         def logged() -> Value:
             try:
-                return self.persistently(work)
+                return self.retrying(work)
             except Exception:
                 log.exception("step failed", extra={"step": name})
                 raise StepFailed("see the log") from None
@@ -44,7 +44,7 @@ class Steps:
                 raise ShuttingDown from None  # No failure of the job, which will be resumed.
             raise
 
-    def persistently(self, action: Callable[[], Value]) -> Value:
+    def retrying(self, action: Callable[[], Value]) -> Value:
         """Wait out a failure of the state database. The action must be safe to repeat."""
         while True:
             try:

@@ -73,9 +73,9 @@ class Worker:
         self.metrics = Counters(self.health)
         self.limiter = ProgressLimiter(notices.poster, options.progress_style)
         replies = ReplySender(answers, notices.poster, notices.people)
-        places = ConnectionLimit(options.concurrency)
+        slots = ConnectionLimit(options.concurrency)
         self.answering = Answering(
-            answerer, answers, backgrounds, replies, self.limiter, self.queue, places, self.metrics
+            answerer, answers, backgrounds, replies, self.limiter, self.queue, slots, self.metrics
         )
         reports = Reports(state, answerer.tools, self.schedules)
         self.reporting = Reporting(reports, replies, self.steps)
@@ -84,6 +84,7 @@ class Worker:
         # Until the end of the drain, or another replica would take over jobs that still run.
         self._repeat(self.queue.replica.renew, 1, until=self.slack.closed)
         self.expire()
+        # What DBOS runs for each kind of job, once `_hand_over` has given it the job.
         jobs = {"answer": self.answering.run, "report": self.reporting.run}
         jobs |= dict.fromkeys(self._errands(""), self._run_errand)
         chores = [
@@ -163,7 +164,7 @@ class Worker:
 
         if not job.failed:
             self.steps.run(job.kind, attempt, ERRAND_ATTEMPTS)
-        self.steps.persistently(finish)
+        self.steps.retrying(finish)
 
     def _hand_over(self) -> None:
         # Slack wants each event acknowledged within 3 s, so a burst is stored before it is started.

@@ -45,7 +45,7 @@ def test_each_bound_ends_in_one_call_with_no_tools(each_call, choices):
         return Reply(message=message, text="", usage=each_call)
 
     answer = converse([], complete, lambda *_: ([], Usage()), Limits(3, 8, 100, 10), Usage())
-    assert (asked, answer.complete) == (choices, False)
+    assert (asked, answer.finished) == (choices, False)
 
 
 def test_an_answer_that_ran_out_of_tokens_is_incomplete(rig):

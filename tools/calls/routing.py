@@ -55,7 +55,7 @@ def run_on_sources(
         source = _source_of(fields, catalogs)
         if own:
             output = run_joined(read_call(name, arguments, tools), tables, catalogs[source], limits)
-        else:
+        else:  # The usual way: the `run` of the tool that has this name.
             output = run_tool(name, arguments, catalogs[source], limits, tools)
         if output.failure == "missing":
             scope = catalogs[source].scope

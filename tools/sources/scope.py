@@ -150,7 +150,7 @@ class Scope:
     def _without_rule(
         self, error: ToolError, checked: Checked, relations: list[Relation], limits: QueryLimits
     ) -> ToolError:
-        """An error can quote any part of a statement, so this gets that of one with no rule."""
+        """An error could quote a rule, so the statement runs again without it for a safe one."""
         if error.kind != "invalid" or _is_about_rows(error) or not (sql := checked.for_errors()):
             return error
         try:

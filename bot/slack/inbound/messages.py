@@ -1,4 +1,4 @@
-"""The listener for messages. It stores a question, and Slack is acknowledged after that."""
+"""The listener for messages. It stores a question, and Bolt acknowledges Slack when it returns."""
 
 import re
 import time
@@ -40,10 +40,12 @@ class MessageListener:
         text, mentions = mention.subn("", written)
         if body.get("is_ext_shared_channel") and not direct:
             self.audiences.saw(channel, outsider=True)
+        # A direct message reads with its person's grants, and a group message has none.
+        holder = message["user"] if direct else "" if kind == "mpim" else channel
         question = Question(
             id=reference(channel, message["ts"]),
             channel=channel,
-            holder=message["user"] if direct else "" if kind == "mpim" else channel,
+            holder=holder,
             thread_ts=message.get("thread_ts") or message["ts"],
             ts=message["ts"],
             user=message["user"],

@@ -29,6 +29,7 @@ class ReplySender:
 
         def compose(layout: Layout) -> Draft:
             nonlocal shown
+            # The gate again, at the last moment: a revoked answer becomes a refusal.
             shown = self.answers.release(question, outcome.model_copy(update={"layout": layout}))
             verifier = shown.verified_by
             if is_person(verifier):
