@@ -49,7 +49,7 @@ class QuestionRun:
 
     @property
     def relied_on(self) -> list[Reading]:
-        """All that the messages so far hold or name."""
+        """The grants on every view that the messages so far quote or name."""
         named = (one for run in self.runs for one in (*run.read, *run.listed))
         return list({*self.context.inherited, *self.context.seen, *named})
 

@@ -46,10 +46,10 @@ class ToolRunner:
                 if error.kind == "cancelled" or len(granted) == 1:
                     raise
         permit = self.gate.open(question)
-        away = {name: views for name in permit.scopes if (views := permit.unavailable(name))}
-        for name, views in away.items():
+        absent = {name: views for name in permit.scopes if (views := permit.unavailable(name))}
+        for name, views in absent.items():
             sources[name].wait_for(views, limits)
-        return self.gate.open(question) if away else permit
+        return self.gate.open(question) if absent else permit
 
     def run(
         self,

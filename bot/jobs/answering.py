@@ -28,7 +28,7 @@ class Answering:
     replies: ReplySender
     limiter: ProgressLimiter
     queue: Queue
-    slots: ConnectionLimit  # MAX_CONCURRENT_QUESTIONS.
+    slots: ConnectionLimit  # It limits questions here, to MAX_CONCURRENT_QUESTIONS.
     metrics: Counters
 
     def run(self, job: Job) -> None:
@@ -47,7 +47,7 @@ class Answering:
                 background = retrying(lambda: self.backgrounds.read(question))
                 # The caller has DBOS store each of the agent's steps, and shows their progress.
                 with closing(JobCaller(self.queue, job, self.slots, progress)) as caller:
-                    outcome = self.answerer.answer(question, background, caller, caller)
+                    outcome = self.answerer.answer(question, background, caller, watcher=caller)
             progress.wait_until_posted()
             shown, ts = retrying(lambda: self._deliver(job, question, outcome))
         except Exception:

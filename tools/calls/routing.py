@@ -37,11 +37,11 @@ def run_on_sources(
     try:
         fields = read_arguments(arguments)
         dialects = [catalog.scope.source.dialect for catalog in catalogs.values()]
-        own, names_others = files_named(fields, files, dialects)
-        if own and name == ProposeSchedule.name:
+        attached, names_others = files_named(fields, files, dialects)
+        if attached and name == ProposeSchedule.name:
             raise ToolError("invalid", ONLY_HERE)
-        tables = [files[table]() for table in own]
-        if own and not names_others:
+        tables = [files[table]() for table in attached]
+        if attached and not names_others:
             return run_alone(name, arguments, tables, limits, tools), {}
         if named := str(fields.get("source") or "").strip().lower().replace("-", "_"):
             if named not in catalogs:
@@ -53,7 +53,7 @@ def run_on_sources(
             parts = {s: run_tool(name, arguments, c, limits, tools) for s, c in catalogs.items()}
             return _merged(parts, limits.bytes), parts
         source = _source_of(fields, catalogs)
-        if own:
+        if attached:
             output = run_joined(read_call(name, arguments, tools), tables, catalogs[source], limits)
         else:  # The usual way: the `run` of the tool that has this name.
             output = run_tool(name, arguments, catalogs[source], limits, tools)

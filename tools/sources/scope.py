@@ -99,7 +99,7 @@ class Scope:
         return [relation.name for relation in check(sql, self.granted).relations]
 
     def query(self, sql: str, limits: QueryLimits, filled: Mapping[str, str] = {}) -> Result:
-        """`filled` has parts of the statement, each with our own SQL to put in its place."""
+        """`filled` maps parts of the statement to SQL of ours, put in after the guard."""
         checked = check(sql, self.granted)
         if filled:
             errors = checked.for_errors
