@@ -91,6 +91,12 @@ class Outcome(BaseModel):
         return [*self.earlier, *(output.result for output in self.outputs if output.result)]
 
     @property
+    def used_ids(self) -> set[str]:
+        """Of the results that its figures and evidence rest on."""
+        behind_figures = {id for figure in self.figures for id in figure.results}
+        return behind_figures | {one.id for one in self.evidence}
+
+    @property
     def trusted_results(self) -> list[Result]:
         """Those to compare a later run with."""
         return self.correction.results if self.correction else self.results

@@ -52,7 +52,7 @@ def authorship(outcome: Outcome) -> str:
 
 
 def warnings(outcome: Outcome) -> list[str]:
-    used = {one.id for one in outcome.evidence} | {id for f in outcome.figures for id in f.results}
+    used = outcome.used_ids
     results = [result for result in outcome.results if result.id in used]
     troubles = [o.content["error"] for o in outcome.outputs if o.failure in ("down", "absent")]
     figures = "; ".join(outcome.unverified[:20]) + ("; …" if outcome.unverified[20:] else "")

@@ -87,7 +87,7 @@ class Rerun:
 
 def used_by(outcome: Outcome) -> list[Result]:
     """The results that its figures and evidence rest on, as last corrected."""
-    ids = {one.id for one in outcome.evidence} | {id for f in outcome.figures for id in f.results}
+    ids = outcome.used_ids
     return [result for result in outcome.trusted_results if result.id in ids]
 
 

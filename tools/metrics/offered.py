@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from tools.context.outline import Outline, joined, one_line, tokens
+from tools.context.outline import Outline, headed, one_line, tokens
 from tools.metrics.call import MetricCall
 from tools.metrics.definitions import Dimension, Metric, Metrics, Needs
 from tools.metrics.metricflow import compiler
@@ -110,4 +110,4 @@ class OfferedMetrics:
             parts.append(
                 Outline("\n".join(lines), {view: [] for view in self.views_named(members)})
             )
-        return joined([Outline(HEADING, {}), *parts] if parts else [])
+        return headed(HEADING, parts)
