@@ -44,7 +44,7 @@ def import_context(
             lines = lines or ["It describes and defines nothing"]
         report += lines
     if new == Descriptions():
-        raise SetupError(".\n".join(filter(None, report)) + ".")
+        raise SetupError(".\n".join(report) + ".")
 
     def edit(old: Descriptions) -> Descriptions:
         from_slack = [one for one in old.definitions if one.by]
@@ -56,7 +56,7 @@ def import_context(
         return content
 
     parts.context.change(chosen.name, edit)
-    say("\n".join(filter(None, report)))
+    say("\n".join(report))
 
 
 @context.command("list")

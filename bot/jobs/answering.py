@@ -28,7 +28,7 @@ class Answering:
     replies: ReplySender
     limiter: ProgressLimiter
     queue: Queue
-    slots: ConnectionLimit  # It limits questions here, to MAX_CONCURRENT_QUESTIONS.
+    places: ConnectionLimit  # It limits questions here, to MAX_CONCURRENT_QUESTIONS.
     metrics: Counters
 
     def run(self, job: Job) -> None:
@@ -46,7 +46,7 @@ class Answering:
             else:
                 background = retrying(lambda: self.backgrounds.read(question))
                 # The caller has DBOS store each of the agent's steps, and shows their progress.
-                with closing(JobCaller(self.queue, job, self.slots, progress)) as caller:
+                with closing(JobCaller(self.queue, job, self.places, progress)) as caller:
                     outcome = self.answerer.answer(question, background, caller, watcher=caller)
             progress.wait_until_posted()
             shown, ts = retrying(lambda: self._deliver(job, question, outcome))

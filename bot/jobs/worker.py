@@ -73,9 +73,9 @@ class Worker:
         self.metrics = Counters(self.health)
         self.limiter = ProgressLimiter(notices.poster, options.progress_style)
         replies = ReplySender(answers, notices.poster, notices.people)
-        slots = ConnectionLimit(options.concurrency)
+        places = ConnectionLimit(options.concurrency)
         self.answering = Answering(
-            answerer, answers, backgrounds, replies, self.limiter, self.queue, slots, self.metrics
+            answerer, answers, backgrounds, replies, self.limiter, self.queue, places, self.metrics
         )
         reports = Reports(state, answerer.tools, self.schedules)
         self.reporting = Reporting(reports, replies, self.steps)

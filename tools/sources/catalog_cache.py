@@ -19,9 +19,8 @@ class CatalogCache:
     """
 
     WAIT_SECONDS = 0.3  # How long `get` waits for a look before it goes on with what is known.
-    GRACE_SECONDS = (
-        30  # How long a relation that has gone is still listed: it may be being rebuilt.
-    )
+    # How long a relation that has gone is still listed: it may be being rebuilt.
+    GRACE_SECONDS = 30
 
     def __init__(
         self, load: Callable[[], Catalog], stamp: Callable[[], object], seconds: float

@@ -15,9 +15,8 @@ _NOW = words("""
     sysdatetime transaction_timestamp utc_timestamp
 """)
 _TODAY = words("curdate current_date today")
-_NOW_BY_DEFAULT = words(
-    "date datetime julianday time unix_timestamp unixepoch"
-)  # If given no time.
+# These read the clock if they are given no time.
+_NOW_BY_DEFAULT = words("date datetime julianday time unix_timestamp unixepoch")
 _NOT_SET_BACK = words("ago current_time utc_time yesterday")
 _UTC_WORDS = words("utc_date utc_time utc_timestamp")
 _DAY_WORDS = words("now today tomorrow yesterday")
